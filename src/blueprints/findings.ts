@@ -5,14 +5,14 @@ import type { Findings, Statement } from '../model/finding.ts';
 export const PART_FINDINGS = {
   ServiceDeploying: {
     severity: 'progressing',
-    meaning: "A blueprint's Service is waiting for its tasks to be steady.",
+    meaning: "A Service's tasks are not steady yet.",
     message:
       'ECS is deploying the Service. If this lasts or repeats, the deployment is failing or being rolled back, and ' +
       "the Service's events in ECS say why.",
   },
   DeploymentFailed: {
     severity: 'blocked',
-    meaning: "A deployment of a blueprint's Service failed, timed out or was rolled back.",
+    meaning: 'A deployment failed, timed out or was rolled back.',
     message: (logGroup: string) =>
       'The last deployment failed or was rolled back, and the provider tries it again. Look for the cause in the ' +
       `Service's events and in the log group ${logGroup}. This clears when a deployment succeeds.`,
@@ -20,35 +20,35 @@ export const PART_FINDINGS = {
   },
   ServiceNotAdmitted: {
     severity: 'warning',
-    meaning: 'A service uses an entry whose composed security group does not admit it.',
+    meaning: "A used entry's security group does not admit the service.",
     message: (used: string, port: number) =>
       `The security group of "${used}" does not admit this service. Give the service a vpcId, name its ` +
       `securityGroupIds in the entry's defaults, or allow port ${port} from its groups yourself.`,
   },
   LoadBalancerNotAdmitted: {
     severity: 'warning',
-    meaning: "A service's composed security group does not admit its load balancer.",
+    meaning: "A service's security group does not admit its load balancer.",
     message: (entry: string) =>
       "The service's security group does not admit the load balancer, so health checks fail. " +
       `Set ingress.securityGroupId in the defaults of the entry "${entry}".`,
   },
   SecretNotGranted: {
     severity: 'warning',
-    meaning: 'A container names a secret, which the composed execution role is never granted.',
+    meaning: "The composed execution role cannot read a container's secret.",
     message:
       'A container names a secret or an environment file that the composed execution role may not read, so its ' +
       'tasks cannot start until the platform attaches a policy to that role.',
   },
   TokenNotOrphaned: {
     severity: 'warning',
-    meaning: "A cache with `deletionPolicy: Orphan` would outlive its generated token's Secret.",
+    meaning: 'An orphaned cache would outlive its generated token.',
     message: (secret: string) =>
       `The cache would stay in AWS, but its generated token, in the Secret ${secret}, is deleted with this resource. ` +
       'Copy that Secret, and name the copy in tokenSecretRef.',
   },
   AccessNotGranted: {
     severity: 'warning',
-    meaning: "A service's task role is not composed, or its policy is overridden, so it lacks what the entry grants.",
+    meaning: "Your own task role or policy may lack the entry's grants.",
     message: (cause: 'taskRoleArn' | 'override') =>
       cause === 'taskRoleArn'
         ? 'The role in taskRoleArn is not composed, so it gets nothing from uses or taskPolicyStatements. ' +

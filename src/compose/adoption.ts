@@ -34,12 +34,12 @@ interface Change {
 export const ADOPTION_FINDINGS = {
   AdoptionObserving: {
     severity: 'progressing',
-    meaning: 'A new part names an object in AWS, and is only observed until the provider has looked.',
+    meaning: 'The provider has yet to look at the object to adopt.',
     message: 'This part names an object in AWS, so it is only observed until the provider has reported that object.',
   },
   AdoptionHeld: {
     severity: 'blocked',
-    meaning: 'A default or an unstated field would change the object that a part adopts, so it is only observed.',
+    meaning: 'A default or an unstated field would change an adopted object.',
     fields: (changes: readonly Change[]) => changes.map(({ path }) => path),
     message: (changes: readonly Change[], part: string) =>
       'This part is only observed, because adopting its object would change what nobody stated: ' +
@@ -48,7 +48,7 @@ export const ADOPTION_FINDINGS = {
   },
   AdoptionMissed: {
     severity: 'progressing',
-    meaning: 'AWS has nothing of the name that a part states, so it is created.',
+    meaning: 'There is nothing to adopt, so the part is created.',
     message: 'AWS has nothing of this name, so the provider creates it.',
     fixes: [ERRORS.nothingToObserve],
   },

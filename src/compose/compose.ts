@@ -19,43 +19,43 @@ import { parameterBehind } from './sources.ts';
 const findings = {
   ParameterFixed: {
     severity: 'blocked',
-    meaning: 'A parameter that AWS cannot change was changed, and is held.',
+    meaning: 'A fixed parameter was changed.',
     message: (path: string, reason: string) => `${path} ${reason}`,
   },
   ParameterDeferred: {
     severity: 'progressing',
-    meaning: "A parameter applies in steps, as for a cache's last replica, a new token or other security groups.",
+    meaning: 'A parameter applies in steps.',
     message: (path: string, reason: string) => `${path} ${reason}`,
   },
   ParameterForbidden: {
     severity: 'blocked',
-    meaning: "The XR reaches past the Composition's permissions boundary, listener or domain, so the part is held.",
+    meaning: 'The XR crosses a line that the Composition draws.',
     message: (path: string, reason: string) => `${path} ${reason}`,
   },
   KeyOccupied: {
     severity: 'progressing',
-    meaning: "A resource of another kind has a part's key, as when an entry changes its blueprint.",
+    meaning: "A resource of another kind has a part's key.",
     message: (entry: string) =>
       `A resource of another kind has this key. The entry "${entry}" will be composed once that resource is gone.`,
   },
   PartWaiting: {
     severity: 'progressing',
-    meaning: 'A part is not created or changed until the resources that it depends on are Ready.',
+    meaning: 'A part waits for what it depends on.',
     message: (keys: readonly string[]) => `Waiting for ${listOf(keys)}.`,
   },
   PartRetired: {
     severity: 'note',
-    meaning: "An entry no longer needs its own security group, or the copy of a cache's token.",
+    meaning: "An entry no longer needs its security group or a token's copy.",
     message: 'The entry no longer needs this part, so it is deleted.',
   },
   AccessRevoked: {
     severity: 'progressing',
-    meaning: 'An orphaned grant, rule or route is no longer composed, so it is made deletable and then deleted.',
+    meaning: 'An orphaned grant, rule or route is being deleted.',
     message: 'The entry no longer gives this access, so it is deleted from AWS, although deletionPolicy is Orphan.',
   },
   EnvironmentMissing: {
     severity: 'warning',
-    meaning: "The environment has never had anything at the entry's path, so the path is skipped.",
+    meaning: "The environment has nothing at the entry's path.",
     message: (entry: string, path: string) =>
       `The environment has nothing at ${path}, so the entry "${entry}" skips it. ` +
       'Check the path, and that an earlier step loads the EnvironmentConfigs.',

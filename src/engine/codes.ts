@@ -8,18 +8,17 @@ export const ENGINE = {
   findings: {
     BadAnnotation: {
       severity: 'warning',
-      meaning: 'An annotation names no option or has a bad value, and is ignored.',
+      meaning: "An option's annotation is misspelt or has a bad value.",
       message: (annotation: string, fault: string) => `The annotation ${annotation} is ignored: ${fault}`,
     },
     ComposedLater: {
       severity: 'repair',
-      meaning:
-        'A step between two runs of the function composes the resource, so the first run leaves it to the second.',
+      meaning: "The resource is left to the function's second run.",
       message: 'A step after the first run of this function composes this resource.',
     },
     UnknownIgnoredCode: {
       severity: 'warning',
-      meaning: "The input's `ignore` lists a code that this release does not have.",
+      meaning: '`ignore` lists an unknown code.',
       message: (code: string, hint: string) => `input.ignore lists "${code}", which is not a finding's code.${hint}`,
     },
   } satisfies Findings,

@@ -37,28 +37,27 @@ const keptMessage = (gap: Gap, what: string, wayOut = ''): string => `${what} ${
 export const GAP_FINDINGS = {
   KeptDuringRollout: {
     severity: 'progressing',
-    meaning: 'The resource, or one of its fields, is kept as observed while another resource is replaced.',
+    meaning: 'The resource or a field is kept during a gap.',
     message: keptMessage,
   },
   KeptByFailedRollout: {
     severity: 'blocked',
-    meaning: 'The resource is kept as observed, because a replacement cannot be created.',
+    meaning: 'The resource is kept, because a replacement cannot be created.',
     message: keptMessage,
   },
   KeptUntilStatusSettles: {
     severity: 'progressing',
-    meaning: "The replacement is Ready, and the resource is kept until the XR's status stops changing.",
+    meaning: "The resource is kept until the XR's status has settled.",
     message: keptMessage,
   },
   StatusCarriedOver: {
     severity: 'progressing',
-    meaning: 'The XR keeps status fields that went blank during a replacement.',
+    meaning: 'The XR keeps status fields that went blank during a gap.',
     message: (gap: Gap) => `The XR keeps the status fields that went blank, ${until(gap)}`,
   },
   Settling: {
     severity: 'progressing',
-    meaning:
-      "The resource is new or has moved, and nothing is deleted until it is Ready and the XR's status has settled.",
+    meaning: 'A replaced or moved resource is settling.',
     message:
       "This resource is new under this key. Nothing is deleted until it is Ready and the XR's status has settled.",
   },

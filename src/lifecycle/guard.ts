@@ -31,7 +31,7 @@ export const GUARD = {
   findings: {
     OpeningGuard: {
       severity: 'progressing',
-      meaning: 'The resource is about to be deleted, and is kept until the guard would allow that.',
+      meaning: 'A deletion waits for the guard to open.',
       message: (obstacle: Manifest) =>
         'This resource is deleted as soon as the guard would allow that. If this lasts, ' +
         (reportsData(obstacle)
@@ -40,14 +40,14 @@ export const GUARD = {
     },
     DeletionAllowed: {
       severity: 'warning',
-      meaning: 'The XR has `allow-delete`, so the guard lets it be deleted with its data.',
+      meaning: 'The XR may be deleted with its data.',
       message: (xr: Manifest) =>
         'The guard lets this XR be deleted WITH ITS DATA. To take that back, remove the annotation, from the claim if ' +
         `there is one: \`${kubectl('annotate', xr, `${ALLOW_DELETE}-`)}\``,
     },
     PermissionWrapped: {
       severity: 'repair',
-      meaning: "A permission to delete was put into an `Object`'s manifest, or taken back there.",
+      meaning: 'A permission to delete was set or withdrawn inside an `Object`.',
       message: `Set ${OPENED} on the resource inside this Object, where the guard reads it.`,
     },
   } satisfies Findings,

@@ -50,18 +50,17 @@ const HELD = {
 const findings = {
   ImmutableChangeHeld: {
     severity: 'blocked',
-    meaning:
-      'A change cannot be made in place, or points at another object in AWS, so the resource is kept as observed.',
+    meaning: 'The provider would refuse a change, or it points at another object.',
     ...HELD,
   },
   ReplacementBlocked: {
     severity: 'blocked',
-    meaning: 'The resource would be replaced, but it is orphaned, paused or in use, or replacing it would not help.',
+    meaning: 'The resource cannot be replaced, or that would not help.',
     ...HELD,
   },
   RepointingApproved: {
     severity: 'note',
-    meaning: 'An approved change points the resource at another object in AWS.',
+    meaning: 'An approved change points at another object.',
     message: (changes: readonly Repointing[]) =>
       `The change of ${listOf(changes.map(({ field }) => field))} is approved. If it leads to another object, the old one stays in AWS, unmanaged.`,
   },

@@ -32,8 +32,7 @@ const NAME_ENDING_LENGTH = 12;
 export const MOVE_FINDINGS = {
   Moving: {
     severity: 'progressing',
-    meaning:
-      'The resource moves to another key, or is orphaned and deleted because another stands for the same object.',
+    meaning: 'The resource moves to another key or API group.',
     message: (key: string, how: 'moves' | 'is orphaned') =>
       how === 'moves'
         ? `This resource is moving to the key ${key}. AWS is left alone.`
@@ -41,13 +40,13 @@ export const MOVE_FINDINGS = {
   },
   MoveUnresolved: {
     severity: 'progressing',
-    meaning: 'Another key states the same name in AWS, and does not stand for that object yet.',
+    meaning: 'Another key may turn out to name the same object.',
     message: (successor: string) =>
       `This resource is kept until the new spec of ${successor} is applied and its references are resolved, since that may name the same thing in AWS.`,
   },
   MoveWaiting: {
     severity: 'progressing',
-    meaning: 'The new spec waits until the resource has moved to this key, or its predecessor is gone.',
+    meaning: 'The new spec waits for the move to end.',
     message: (state: 'held' | 'withheld' | 'orphaned') =>
       state === 'held'
         ? 'This spec applies once the resource has moved to this key.'
@@ -55,7 +54,7 @@ export const MOVE_FINDINGS = {
   },
   NamedApart: {
     severity: 'repair',
-    meaning: 'A new resource gets a name, because the one that Crossplane would generate belongs to a moved resource.',
+    meaning: 'A new resource is named apart from a moved one.',
     message: (holder: string, name: string) =>
       `${holder} once had this key, and has the name that Crossplane generates for it, so this resource is named ${name}.`,
   },

@@ -32,14 +32,14 @@ export const PARTS = {
   findings: {
     PartVanished: {
       severity: 'blocked',
-      meaning: 'A part of a database, cache or Kafka cluster is no longer composed, and is kept.',
+      meaning: 'A part of a database, cache or Kafka cluster is no longer composed.',
       message: (entry: string, old: Removal, companions: readonly string[]) =>
         `The entry "${entry}" no longer composes this part, so the step keeps it. Restore the entry and its ` +
         `parameters. ${deleting(old, companions)}`,
     },
     ConnectionSecretKept: {
       severity: 'repair',
-      meaning: 'The connection Secret of an entry is kept for as long as one of its parts is.',
+      meaning: "An entry's connection Secret stays while its parts do.",
       message: 'This Secret is kept for as long as a part of its entry is.',
     },
     ...MOVE_FINDINGS,
@@ -132,35 +132,35 @@ const awaitingMessage = ({ resource }: Removal, sibling: Resource): string =>
 const findings = {
   DeletionHeld: {
     severity: 'blocked',
-    meaning: 'A resource that holds or guards data is no longer composed, and is kept until its deletion is approved.',
+    meaning: 'What holds or guards data is no longer composed.',
     message: vanishedMessage,
   },
   RenameHeld: {
     severity: 'blocked',
-    meaning: 'The key of a resource that others can refer to was renamed, and the old resource is kept.',
+    meaning: 'A resource that others can refer to has a renamed key.',
     message: renamedMessage,
   },
   MovesSuggested: {
     severity: 'blocked',
-    meaning: 'Several keys were renamed. The finding has the `moved` entries for all of them.',
+    meaning: 'Lists the `moved` entries for several renamed keys.',
     message: movesMessage,
   },
   MoveNotApplied: {
     severity: 'blocked',
-    meaning: 'An entry of `moved` starts at a key that has vanished, and leads to no new key of the same kind.',
+    meaning: 'An entry of `moved` leads to no new key of the same kind.',
     message: ({ movedTo, observed }: ObservedResource) =>
       `input.moved leads to ${listOf(movedTo)}, which is not a new key of the same group and kind, so the step keeps this ` +
       `resource. Correct the entry. To delete the resource, take the entry out, or run: \`${kubectlAnnotate(observed, ALLOW_DELETE, 'true')}\``,
   },
   MovedStillComposed: {
     severity: 'warning',
-    meaning: 'An entry of `moved` starts at a key that is still composed.',
+    meaning: 'A `from` in `moved` is still composed.',
     message: (to: string) =>
       `input.moved does not apply, because this key is still composed. The resource stays here, and ${to} is created anew.`,
   },
   ShiftHeld: {
     severity: 'blocked',
-    meaning: "One key describes another key's object, as when a list shifts. Both keys are held.",
+    meaning: "One key describes another key's object.",
     message: ({ claimant, holder }: Shift) =>
       `${claimant.key} now describes the object under ${holder.key}. Crossplane goes by keys, and would give ` +
       'one object the spec of another, so both are held. Put the keys back as they were, or give every such resource ' +
@@ -168,94 +168,94 @@ const findings = {
   },
   ApiGroupChangeHeld: {
     severity: 'blocked',
-    meaning: "A resource goes to its provider's other API group without its external name, and is kept.",
+    meaning: 'A move to the other API group lacks the external name.',
     message: regroupedMessage,
   },
   MoveLosesCredential: {
     severity: 'blocked',
-    meaning: 'A move between API groups would lose a generated password or token, or a secret that AWS gives once.',
+    meaning: 'A move between API groups would lose a credential.',
     message: credentialMessage,
   },
   MoveNeedsApproval: {
     severity: 'blocked',
-    meaning: 'A move between API groups also names another provider config, or would destroy data in place.',
+    meaning: 'A move between API groups also changes the provider config, or destroys data.',
     message: (changes: readonly Change[], observed: Manifest) =>
       `The move to the other API group also changes ${listOf(changes.map(({ field }) => field))}, which may leave the ` +
       `data behind or destroy some, so the step keeps this resource. To approve it, ${approvingChanges(changes, observed)}`,
   },
   AwaitingOrphan: {
     severity: 'progressing',
-    meaning: 'The key has come back while its orphaned resource is still terminating.',
+    meaning: 'The key is back while its orphan is still terminating.',
     message: (orphan: Manifest) =>
       `This resource is withheld until its orphaned predecessor is gone. If that is paused, unpause it: \`${kubectl('get', orphan)}\``,
   },
   CannotOrphan: {
     severity: 'blocked',
-    meaning: '`removed` says `destroy: false` of what is not a managed resource.',
+    meaning: '`destroy: false` needs a managed resource.',
     message: (kind: string) =>
       `input.removed says destroy: false, but only a managed resource can be orphaned, so this ${kind} is kept. ` +
       'Orphan whatever it composes, and then say destroy: true.',
   },
   Orphaning: {
     severity: 'progressing',
-    meaning: '`removed` says `destroy: false`, so the resource is orphaned and then deleted.',
+    meaning: 'The resource is orphaned for `destroy: false`.',
     message: (observed: Manifest) =>
       'This resource is orphaned and then deleted, as input.removed asks. AWS is left alone.' +
       ((generatedSecretOf(observed) ?? hasOneTimeSecret(observed)) ? ' Its Secrets are deleted with it.' : ''),
   },
   RemovedStillComposed: {
     severity: 'warning',
-    meaning: '`removed` lists a key that is still composed.',
+    meaning: 'A key in `removed` is still composed.',
     message:
       'input.removed lists this key, which is still composed. Take the entry out, or it will approve a later typo.',
   },
   BadApproval: {
     severity: 'warning',
-    meaning: '`allow-change` or `allow-recreate` has a value that is not valid.',
+    meaning: '`allow-change` or `allow-recreate` has a bad value.',
     message: (annotation: string, fault: string) => `The annotation ${annotation} is not valid: ${fault}.`,
   },
   AllowDeleteVoid: {
     severity: 'warning',
-    meaning: '`allow-delete` was given while the resource was still composed, and approves nothing.',
+    meaning: '`allow-delete` was given too early.',
     message: (observed: Manifest) =>
       `${ALLOW_DELETE} is void, because this resource is still composed. Give it again once the step holds the ` +
       `deletion, or use input.removed. To clear this warning: \`${kubectl('annotate', observed, `${ALLOW_DELETE}-`)}\``,
   },
   KeptWithData: {
     severity: 'repair',
-    meaning: 'The resource vanished together with one that is kept, and is kept for as long as that one is.',
+    meaning: 'The resource vanished beside one that is kept.',
     message: (data: string) => `No step composes this resource any more. It is kept for as long as ${data} is.`,
   },
   KeptAfterHold: {
     severity: 'progressing',
-    meaning: "The cause of a hold has ended, and the resource is kept until the XR's status stops changing.",
+    meaning: "A hold has ended, and the XR's status is still settling.",
     message: "This resource is no longer composed, and is kept until the XR's status has settled.",
   },
   KeptForSibling: {
     severity: 'progressing',
-    meaning: 'The resource vanished while another is not Ready, as when a template is gated on that one.',
+    meaning: 'The resource vanished while another is not Ready.',
     message: awaitingMessage,
   },
   KeptForFailedSibling: {
     severity: 'blocked',
-    meaning: 'The resource vanished while another is not Ready and has an error.',
+    meaning: 'The resource vanished while another has an error.',
     message: awaitingMessage,
   },
   TwinWithheld: {
     severity: 'progressing',
-    meaning: 'A new key looks like a rename of a resource that is kept, and would create an empty copy.',
+    meaning: 'A new key would create an empty copy of a kept resource.',
     message: (old: string) =>
       `This looks like a rename of ${old}, so it is not created while the old resource is kept. To have both, compose the old key again.`,
   },
   KindChanging: {
     severity: 'progressing',
-    meaning: 'The key changes kind, and the old resource is deleted first, since Crossplane would leave it behind.',
+    meaning: 'The key changes kind, so the old resource goes first.',
     message:
       'The key now holds another kind. The old resource is deleted first, since Crossplane would leave it behind.',
   },
   DestructiveChangeHeld: {
     severity: 'blocked',
-    meaning: 'A change would destroy data in place, as a lower retention does, so the resource is kept as observed.',
+    meaning: 'A change would destroy data in place.',
     fields: (losses: readonly Loss[]) => losses.map(({ field }) => field),
     message: (losses: readonly Loss[], observed: Manifest) =>
       `${losses.map(({ field, what }) => `The change of spec.forProvider.${field} ${what}.`).join(' ')} No part of ` +
@@ -263,14 +263,14 @@ const findings = {
   },
   CreatedAgain: {
     severity: 'blocked',
-    meaning: 'AWS lost a resource that holds data, and the provider has created it again.',
+    meaning: 'The provider has created a lost resource again, without its data.',
     message: (observed: Manifest, time: string) =>
       `AWS lost this ${observed.kind}, and the provider created it again at ${time}, so it may be EMPTY. Restore ` +
       `its data, and then run: \`${kubectlAnnotate(observed, ALLOW_RECREATE, time)}\``,
   },
   CameBackEmpty: {
     severity: 'warning',
-    meaning: 'AWS lost a queue, a log group, a cache or the like, and the provider has created it again.',
+    meaning: 'A queue, log group, cache or the like was created again.',
     message: (observed: Manifest, time: string) =>
       `AWS lost this ${observed.kind} and what was in it. The provider created it again at ${time}.`,
   },

@@ -17,13 +17,13 @@ import { holdBack, retire } from './requests.ts';
 export const REPLACE_FINDINGS = {
   Replacing: {
     severity: 'progressing',
-    meaning: 'An immutable field changed, and the resource is deleted so that a new one can be created.',
+    meaning: 'The resource is deleted, to be created again.',
     message: 'A field that cannot change in place was changed, so this resource is deleted and created again.',
     explains: [ERRORS.updateRefused],
   },
   AwaitingPredecessor: {
     severity: 'progressing',
-    meaning: 'The new resource is withheld until the old one is gone.',
+    meaning: 'The new resource waits until the old one is gone.',
     message: (old: Manifest | undefined) =>
       old
         ? `This resource will be created once its predecessor is gone: \`${kubectl('get', old)}\``
@@ -31,13 +31,13 @@ export const REPLACE_FINDINGS = {
   },
   PredecessorStuck: {
     severity: 'blocked',
-    meaning: 'The provider cannot delete the old resource, so the new one is withheld.',
+    meaning: 'The provider cannot delete the old resource.',
     message: (old: Manifest) =>
       `This resource will be created once its predecessor is gone, but the provider cannot delete the predecessor: \`${kubectl('describe', old)}\``,
   },
   ReplacementTracked: {
     severity: 'repair',
-    meaning: 'An annotation records the spec that the resource was created for.',
+    meaning: "An annotation records the replacement's spec.",
     message:
       'An annotation records the spec that this resource was created for, so that the same spec never triggers another replacement.',
   },

@@ -36,7 +36,7 @@ const options = {
 const findings = {
   ClusterLost: {
     severity: 'blocked',
-    meaning: 'The cluster was deleted in AWS, and recreating it has not been allowed.',
+    meaning: 'The cluster is gone from AWS, and may not be recreated yet.',
     fields: ['snapshotIdentifier'],
     message: (cluster: Resource, command: string) =>
       `The cluster no longer exists in AWS. ${isStoppedByGuard(cluster) ? 'The guard' : `Only its ${STORAGE}`} stops the provider ` +
@@ -47,14 +47,14 @@ const findings = {
   },
   ClusterRecreating: {
     severity: 'progressing',
-    meaning: 'A deleted cluster is being created again.',
+    meaning: 'A lost cluster is being recreated.',
     message: (cluster: Resource) =>
       `The cluster is gone from AWS and is being created again, ${outlookOf(cluster).contents}. Restore its data once it is Ready.`,
     fixes: [ERRORS.allocatedStorageRefused, ERRORS.recreationRefused],
   },
   WindowMalformed: {
     severity: 'warning',
-    meaning: 'A backup or maintenance window is not in the form that AWS takes.',
+    meaning: 'A backup or maintenance window is malformed.',
     message: (field: string) =>
       `AWS will refuse ${field}. Write it in UTC, such as ${field === BACKUP ? '03:00-03:30' : 'sun:05:00-sun:05:30'}.`,
   },
@@ -65,7 +65,7 @@ const findings = {
   },
   WindowsOverlap: {
     severity: 'warning',
-    meaning: 'The maintenance window of the cluster or of an instance overlaps the backup window.',
+    meaning: 'A maintenance window overlaps the backup window.',
     fields: [BACKUP, MAINTENANCE],
     message: (chosenByAws?: string) =>
       `${MAINTENANCE} overlaps the cluster's daily ${BACKUP}, which AWS refuses. ` +
@@ -73,12 +73,12 @@ const findings = {
   },
   ClusterInstanceClassUnsupported: {
     severity: 'warning',
-    meaning: '`dbClusterInstanceClass` is set on an Aurora cluster.',
+    meaning: 'Aurora does not take `dbClusterInstanceClass`.',
     message: 'AWS takes dbClusterInstanceClass only on Multi-AZ clusters. Remove it, and give each instance a class.',
   },
   ServerlessScalingMissing: {
     severity: 'warning',
-    meaning: 'An instance is `db.serverless`, and the cluster has no capacity range.',
+    meaning: "A `db.serverless` instance's cluster has no capacity range.",
     message: 'AWS refuses a db.serverless instance until its cluster has serverlessv2ScalingConfiguration. Add it.',
   },
   TooFewAvailabilityZones: {
@@ -88,12 +88,12 @@ const findings = {
   },
   FinalSnapshotUnset: {
     severity: 'warning',
-    meaning: 'The final snapshot has no name, so a deletion will hang.',
+    meaning: "Without a final snapshot's name, a deletion hangs.",
     message: 'Deleting this cluster will hang. Set finalSnapshotIdentifier, or skipFinalSnapshot: true.',
   },
   ClusterMembersStale: {
     severity: 'warning',
-    meaning: 'The late-initialized `clusterMembers` is out of date, so the provider updates the cluster on every poll.',
+    meaning: 'A stale `clusterMembers` causes an update loop.',
     message: (command: string) =>
       'The provider wrote clusterMembers when the cluster had other instances, and now sends AWS an empty update on ' +
       `every poll. Once the instances are as you want them: \`${command}\``,
@@ -106,12 +106,12 @@ const findings = {
   },
   AllocatedStorageKept: {
     severity: 'repair',
-    meaning: 'An existing cluster keeps the `allocatedStorage` that AWS reports.',
+    meaning: 'An existing cluster keeps its `allocatedStorage`.',
     message: `Kept ${STORAGE} as AWS reports it. Without the field, a deleted cluster would come back empty.`,
   },
   MinorUpgradesAligned: {
     severity: 'repair',
-    meaning: 'The cluster got `autoMinorVersionUpgrade: false` from an instance, with which it would fight otherwise.',
+    meaning: 'The cluster took `autoMinorVersionUpgrade: false` from an instance.',
     message: (key: string) =>
       `Set ${MINOR_UPGRADES}: false, as the instance "${key}" has it. The two would undo each other otherwise.`,
   },

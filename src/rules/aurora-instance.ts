@@ -37,45 +37,45 @@ const unprotected = (key: string, fields: string[], obstacle: string): string =>
 const findings = {
   StorageNotEncrypted: {
     severity: 'blocked',
-    meaning: 'An instance asks for encryption, or for a key, that its cluster is not known to have.',
+    meaning: 'An instance asks for encryption that its cluster may lack.',
     message: unprotected,
   },
   ClusterProtectionMissing: {
     severity: 'blocked',
-    meaning: 'An instance asks for a protection, such as `deletionProtection`, that its cluster may lack.',
+    meaning: 'An instance asks for a protection that its cluster may lack.',
     message: unprotected,
   },
   ClusterAmbiguous: {
     severity: 'warning',
-    meaning: 'Several clusters fit, so the instance takes nothing from them.',
+    meaning: 'Several clusters fit, so none is used.',
     message: (clusters: readonly Resource[]) =>
       `The instance fits ${firstOf(clusters, ({ key }) => key)}. Name one with clusterIdentifierRef or matchLabels.`,
   },
   ClusterFieldDropped: {
     severity: 'warning',
-    meaning: 'A field that only a Cluster has was dropped from the instance.',
+    meaning: "A cluster's field was dropped from the instance.",
     message: (fields: string[]) =>
       `Dropped ${fields.join(', ')}, which only a Cluster has. State such fields on the cluster.`,
   },
   InstanceSettingOverruled: {
     severity: 'warning',
-    meaning: "The instance's backup window or engine version is not the cluster's, and is not applied.",
+    meaning: "The cluster overrules the instance's backup window or engine version.",
     message: (field: string) => `An Aurora instance cannot have its own ${field}. State it on the cluster only.`,
     fixes: [ERRORS.backupWindowRefused],
   },
   InstanceMonitoringDiffers: {
     severity: 'warning',
-    meaning: 'A running instance is not monitored as its cluster is, and was left that way.',
+    meaning: 'A running instance is not monitored as its cluster is.',
     message: "The instance's monitoring in AWS is not its cluster's. State monitoringInterval on the instance.",
   },
   InstanceWired: {
     severity: 'repair',
-    meaning: 'Missing fields were filled in from the cluster.',
+    meaning: 'Missing fields were copied from the cluster.',
     message: (fields: string[]) => `Filled in the instance's missing fields: ${listOf(fields)}.`,
   },
   InstanceSettingInherited: {
     severity: 'repair',
-    meaning: "The backup window or engine version was cleared, so that the cluster's applies.",
+    meaning: 'The backup window or engine version was cleared.',
     message: (field: string) => `Cleared ${field}, so that the instance inherits the cluster's.`,
     fixes: [ERRORS.backupWindowRefused],
   },
@@ -86,7 +86,7 @@ const findings = {
   },
   BackupWindowShown: {
     severity: 'repair',
-    meaning: 'The instance was annotated with the backup window that it inherits.',
+    meaning: 'An annotation shows the inherited backup window.',
     message: (key: string) =>
       `The instance inherits the backup window of the cluster "${key}", shown in ${BACKUP_WINDOW}.`,
   },

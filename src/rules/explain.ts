@@ -16,13 +16,13 @@ const findings = {
   ...ADVICE,
   ErrorBeingMended: {
     severity: 'progressing',
-    meaning: "Another rule's edit in this pass will clear the error.",
+    meaning: 'Another rule is fixing the error.',
     message: (rule: string) =>
       `The ${rule} rule is fixing this resource's error, which clears when the provider next tries.`,
   },
   FixAwaitsRetry: {
     severity: 'progressing',
-    meaning: "Another rule's fix is in the live spec, and the provider may not have tried it yet.",
+    meaning: "The provider has yet to try another rule's fix.",
     message: (rule: string, error: Diagnosis) =>
       `The ${rule} rule's fix is in the spec, and the provider's last attempt failed (${error.cause}). ` +
       `Its next one should clear that. If this lasts, the fix has not worked: run \`${kubectl('describe', error.observed)}\`.`,
@@ -36,7 +36,7 @@ const findings = {
   },
   IdNeverSaved: {
     severity: 'warning',
-    meaning: "The provider assigns this kind's ID, and without `LateInitialize` never saves it.",
+    meaning: 'Without `LateInitialize`, the provider never saves this ID.',
     message:
       "The provider learns this resource's ID when it creates it, and saves it only with LateInitialize, so it may " +
       'create a duplicate after a restart. Add LateInitialize to spec.managementPolicies.',
@@ -51,18 +51,18 @@ const findings = {
   },
   ReadinessHeld: {
     severity: 'note',
-    meaning: 'With `holdReady`, the resource and the composite are not ready while an error blocks the resource.',
+    meaning: '`holdReady` marks the resource and the XR not ready.',
     message: 'holdReady keeps this resource and the composite not ready while an error blocks the resource.',
   },
   Paused: {
     severity: 'note',
-    meaning: 'The resource is paused. Its errors are old, and are not reported.',
+    meaning: 'The resource is paused, so its errors are not reported.',
     message: (isAnnotated: boolean) =>
       `The provider leaves this resource alone, because ${isAnnotated ? `of its ${PAUSED} annotation. Remove that` : 'spec.managementPolicies is empty. List some'} to resume.`,
   },
   PauseLingers: {
     severity: 'progressing',
-    meaning: 'Nothing pauses the resource any more, and the provider has not looked at it since.',
+    meaning: 'The provider has yet to notice that a pause ended.',
     message: (observed: Manifest) =>
       'The provider still reports this resource as paused, though nothing pauses it, so no change reaches AWS yet. ' +
       `If this lasts, check that the provider runs, and wake it with any new annotation: \`${kubectlAnnotate(observed, 'resumed', 'true')}\`.`,

@@ -20,14 +20,14 @@ const SECTIONS = ['forProvider', 'initProvider'] as const;
 const findings = {
   MskConfigurationPending: {
     severity: 'progressing',
-    meaning: 'The Configuration has not reported its ARN and revision.',
+    meaning: 'The Configuration has no revision yet.',
     message: (key: string) =>
       `Waiting for the Configuration "${key}" to report its ARN and revision. If this lasts, look at that resource.`,
     explains: [ERRORS.mskConfigurationIncomplete],
   },
   MskRevisionHeld: {
     severity: 'warning',
-    meaning: 'The cluster keeps its revision: it was behind when the step was added, or it is paused.',
+    meaning: 'The cluster stays on an older revision.',
     message: (key: string, command?: string) =>
       `The cluster does not run the latest revision of the Configuration "${key}", ` +
       (command
@@ -41,21 +41,21 @@ const findings = {
   },
   BrokersUneven: {
     severity: 'warning',
-    meaning: '`numberOfBrokerNodes` is not a multiple of the number of subnets.',
+    meaning: 'The brokers do not divide evenly among the subnets.',
     fields: ['numberOfBrokerNodes'],
     message: (brokers: number, subnets: number) =>
       `AWS cannot spread ${brokers} brokers evenly over ${subnets} subnets. Make numberOfBrokerNodes a multiple of ${subnets}.`,
   },
   BrokerVolumeShrinks: {
     severity: 'warning',
-    meaning: '`volumeSize` is smaller than it is in AWS.',
+    meaning: '`volumeSize` is smaller than in AWS.',
     message: (field: string, actual: number, wanted: number) =>
       `AWS cannot shrink the brokers' volumes from ${actual} to ${wanted} GiB. ` +
       `Set ${field} to ${actual} or more, or move it to initProvider if storage autoscales.`,
   },
   MskConfigurationWired: {
     severity: 'repair',
-    meaning: 'The ARN, and the revision unless it is stated, were filled in.',
+    meaning: 'The ARN and the revision were filled in.',
     message: (key: string) => `Completed ${INFO} from the Configuration "${key}".`,
     fixes: [ERRORS.mskConfigurationIncomplete],
   },

@@ -16,14 +16,14 @@ const ARN = /^arn:[\w-]+:kafka:[\w-]*:\w*:(cluster|configuration)\/\S+$/;
 const findings = {
   MskArnMalformed: {
     severity: 'blocked',
-    meaning: 'The external-name starts like an ARN, but is not an MSK ARN.',
+    meaning: 'The external name is not a valid MSK ARN.',
     message:
       'The external-name is not an MSK ARN, so nothing is applied. ' +
       'Write arn:<partition>:kafka:<region>:<account>:<cluster or configuration>/<name>/<id>.',
   },
   MskNameConflict: {
     severity: 'blocked',
-    meaning: 'AWS has a resource of this name, and its ARN is not known.',
+    meaning: 'The name is taken in AWS, and the ARN is unknown.',
     message: (find: string, adopt: string) =>
       `AWS already has a resource of this name, and its ARN was never saved. Find it with \`${find}\` ` +
       `and, if it is this resource's own, adopt it with \`${adopt}\`.`,

@@ -35,14 +35,14 @@ const findings = {
   },
   TooManyBlocks: {
     severity: 'blocked',
-    meaning: 'A list has several items where one object is expected.',
+    meaning: 'A list has several items where one object belongs.',
     message: (fields: string, version: string) =>
       `${version} wants one object, not a list of several, at ${fields}. ` +
       'Merge the elements into one: until then, nothing is applied to this resource.',
   },
   NumberNeedsQuotes: {
     severity: 'blocked',
-    meaning: 'A number is given where a string is expected, and may have lost digits.',
+    meaning: 'An unquoted number may have lost digits.',
     message: (fields: string, version: string) =>
       `${version} wants a string at ${fields}, and YAML may have dropped digits from the number that is there. ` +
       'Put the value in quotes: until then, nothing is applied to this resource.',

@@ -50,12 +50,12 @@ type Advice = Declaration<[Diagnosis]> & { readonly message: (error: Diagnosis) 
 export const ADVICE = completed({
   ImmutableField: {
     severity: 'blocked',
-    meaning: 'A change needs the resource replaced, so the provider refuses every update.',
+    meaning: 'The provider refuses a change that needs a replacement.',
     message: explainRefusal,
   },
   RecreationRefused: {
     severity: 'blocked',
-    meaning: 'A resource that held data is gone from AWS, and the guard stops the provider from creating it empty.',
+    meaning: 'The guard stops the provider from creating an empty copy.',
     message: ({ observed }) =>
       `This ${observed.kind} held data, and the provider no longer finds it in AWS. The guard stops it from creating an ` +
       'empty one. Restore it in AWS, or revert a change of its provider config, region or external name. To have it ' +
@@ -63,14 +63,14 @@ export const ADVICE = completed({
   },
   KubernetesError: {
     severity: 'blocked',
-    meaning: 'The API server or a webhook fails a request of the provider. AWS and the spec are not the cause.',
+    meaning: "The API server or a webhook fails the provider's request.",
     message: (error) =>
       'Kubernetes, not AWS, fails a request of the provider. ' +
       `${(error.case && KUBERNETES_CURES[error.case]) ?? "Check the API server's health, and the namespace's quotas"}; ${describe(error)} has the details.`,
   },
   SettingBelongsToCluster: {
     severity: 'blocked',
-    meaning: 'An Aurora instance has a setting, usually the backup window, that only its cluster may have.',
+    meaning: 'An Aurora instance has a setting of its cluster.',
     message: (error) =>
       error.case === 'backupWindow'
         ? 'AWS refuses spec.forProvider.preferredBackupWindow on an Aurora instance, and the provider may have filled ' +
@@ -79,7 +79,7 @@ export const ADVICE = completed({
   },
   AllocatedStorageRefused: {
     severity: 'blocked',
-    meaning: 'An Aurora cluster cannot be created with `allocatedStorage`. It may be gone from AWS.',
+    meaning: 'Aurora refuses `allocatedStorage`. The cluster may be gone from AWS.',
     fields: ['snapshotIdentifier'],
     message: (error) =>
       'AWS refuses spec.forProvider.allocatedStorage on a new Aurora cluster. If the provider filled it in, the cluster ' +
@@ -87,7 +87,7 @@ export const ADVICE = completed({
   },
   AuthTokenNeedsTls: {
     severity: 'blocked',
-    meaning: 'The provider sends a token, often an empty one, to a cache without TLS.',
+    meaning: 'The provider sends a token to a cache without TLS.',
     message: (error) =>
       (error.observed.parameter('authTokenSecretRef')
         ? 'AWS takes spec.forProvider.authTokenSecretRef only once transitEncryptionMode is required. ' +
@@ -104,7 +104,7 @@ export const ADVICE = completed({
   },
   CreateResultUnknown: {
     severity: 'blocked',
-    meaning: 'A create call was interrupted, and the provider waits for a person to check AWS.',
+    meaning: 'A create was interrupted, so a person must check AWS.',
     message: (error) =>
       'The provider was interrupted while creating this resource, and will not risk a duplicate. ' +
       `If the resource exists in AWS, first run ${adopt(error)}. ` +
@@ -112,7 +112,7 @@ export const ADVICE = completed({
   },
   PoliciesRefused: {
     severity: 'blocked',
-    meaning: "The installed provider refuses the resource's `managementPolicies`.",
+    meaning: 'The provider refuses the `managementPolicies`.',
     message: (error) =>
       error.case === 'featureOff'
         ? 'spec.managementPolicies is set, but the provider runs without that feature. ' +
@@ -131,7 +131,7 @@ export const ADVICE = completed({
   },
   SecretMissing: {
     severity: 'blocked',
-    meaning: 'The provider cannot read a Secret that a field names.',
+    meaning: 'The provider cannot read a Secret.',
     message: (error) =>
       `The provider cannot read the Secret of ${fields(error)}. ` +
       `Create the Secret or correct its name and namespace, which ${describe(error)} shows.`,
@@ -152,14 +152,14 @@ export const ADVICE = completed({
   },
   WaitingForReference: {
     severity: 'progressing',
-    meaning: 'The target of a reference is not ready yet.',
+    meaning: "A reference's target is not ready.",
     message: (error) =>
       `Waiting for the target of ${fields(error, 'a reference')} to become ready. ` +
       'If this lasts, look at that resource in `kubectl get managed`.',
   },
   ReferenceNotFound: {
     severity: 'blocked',
-    meaning: "A reference or selector matches nothing, or its target's provider is not installed.",
+    meaning: 'A reference or selector finds nothing.',
     message: (error) => {
       const link = fields(error, 'a reference');
       if (error.case === 'otherGroup')
@@ -177,7 +177,7 @@ export const ADVICE = completed({
   },
   ConflictingArguments: {
     severity: 'blocked',
-    meaning: 'Fields that exclude each other are set, one often by the provider itself.',
+    meaning: 'Fields that exclude each other are set.',
     message: (error) => {
       const filled = error.fields.filter((path) => writerOf(error.resource, path) === 'provider');
       return (
@@ -200,7 +200,7 @@ export const ADVICE = completed({
   },
   InvalidArgument: {
     severity: 'blocked',
-    meaning: "Terraform's own validation refuses a value.",
+    meaning: "Terraform's validation refuses a value.",
     message: (error) =>
       `The provider refuses the value of ${fields(error)}; ${describe(error)} says what is allowed. ${byWriter(error, 'Correct what you stated.')}`,
   },
@@ -218,14 +218,14 @@ export const ADVICE = completed({
   },
   UpdateLoop: {
     severity: 'blocked',
-    meaning: 'An update that changes nothing is refused, and would repeat forever.',
+    meaning: 'AWS refuses an update that changes nothing.',
     message: (error) =>
       `The provider repeats an update that changes nothing, since AWS reports ${fields(error, 'a value')} in another form. ` +
       byWriter(error, `State what status.atProvider shows in ${describe(error)}, blocks that are turned off included.`),
   },
   GlobalMember: {
     severity: 'blocked',
-    meaning: "The change must be made on the resource's global cluster or datastore.",
+    meaning: 'The change belongs on the global cluster or datastore.',
     fields: suspects,
     message: (error) =>
       `${changes(error)}AWS refuses the update because this resource is a member of a global cluster or datastore. ` +
@@ -234,7 +234,7 @@ export const ADVICE = completed({
   },
   ProviderFault: {
     severity: 'blocked',
-    meaning: 'The provider panics, or its stored state is inconsistent. A restart often clears it.',
+    meaning: 'The provider panics, or its state is inconsistent.',
     message: (error) =>
       `The provider has hit an internal error${error.fields.length > 0 ? ` on ${fields(error)}` : ''}. ` +
       (error.case === 'undecodable'
@@ -244,7 +244,7 @@ export const ADVICE = completed({
   },
   Throttled: {
     severity: 'progressing',
-    meaning: 'AWS throttles the provider, which retries.',
+    meaning: 'AWS throttles the provider.',
     message: () =>
       'AWS is throttling the provider, which will retry. ' +
       'If this lasts, lower --max-reconcile-rate in its runtime config (`kubectl get deploymentruntimeconfigs`).',
@@ -259,7 +259,7 @@ export const ADVICE = completed({
   },
   WrongRegion: {
     severity: 'blocked',
-    meaning: 'The region is missing, unknown, or not where the resource is.',
+    meaning: 'The region is missing or wrong.',
     fields: region,
     message: (error) =>
       (has(error, 'region')
@@ -276,7 +276,7 @@ export const ADVICE = completed({
   },
   BadExternalName: {
     severity: 'blocked',
-    meaning: 'The external name is not an ID of the form that the kind has.',
+    meaning: 'The external name has the wrong form.',
     message: (error) =>
       `The ${EXTERNAL_NAME} annotation is not ${error.case === 'mskName' ? 'the ARN, and MSK answers that with a 403' : 'in the form that the provider expects'}. ${nameForm(error)} ` +
       'To adopt what exists in AWS, correct the annotation. To create a new resource, take the annotation out of the Composition and run ' +
@@ -299,13 +299,13 @@ export const ADVICE = completed({
   },
   AlreadyExists: {
     severity: 'blocked',
-    meaning: 'AWS already has such a resource, or a value that must be unique is taken.',
+    meaning: 'A name or another unique value is taken.',
     fields: suspects,
     message: explainDuplicate,
   },
   ResourceBusy: {
     severity: 'progressing',
-    meaning: 'Another change is under way, and the provider retries.',
+    meaning: 'Another change is under way.',
     message: (error) =>
       `The resource is busy or in the wrong state${because(error)} The provider will retry. If this lasts, run ${describe(error)}.`,
   },
@@ -338,7 +338,7 @@ export const ADVICE = completed({
   },
   OperationFailed: {
     severity: 'blocked',
-    meaning: 'AWS took the request, and the resource then failed or timed out.',
+    meaning: 'AWS took the request, which then failed or timed out.',
     message: (error) =>
       `AWS took the request, but the resource then failed or timed out${error.awsCode ? because(error) : '.'} ` +
       `Look at its events or health in AWS; ${describe(error)} has its last state.`,

@@ -45,7 +45,7 @@ function howToConfirm({ observed }: ObservedResource): string {
 export const findings = {
   Drifted: {
     severity: 'warning',
-    meaning: 'Fields that the Composition states differ from AWS, on a resource that is Ready and Synced.',
+    meaning: 'A healthy resource differs from AWS.',
     fields: (_: Resource, paths: Path[]) => paths,
     message: (resource: ObservedResource, paths: Path[]) =>
       `${differ(paths, whoWrote(resource, paths))}. ${howToConfirm(resource)} ` +
@@ -56,7 +56,7 @@ export const findings = {
   },
   LateInitStale: {
     severity: 'warning',
-    meaning: 'A value that the provider late-initialized now differs from AWS, so the provider puts it back.',
+    meaning: 'The provider keeps restoring a stale late-initialized value.',
     fields: (_: Resource, paths: Path[]) => paths,
     message: (resource: ObservedResource, paths: Path[]) =>
       `${differ(paths)}. The provider copied that from AWS earlier, and now puts the old value back. ` +
@@ -64,7 +64,7 @@ export const findings = {
   },
   AutoscalerFight: {
     severity: 'warning',
-    meaning: 'A size that an autoscaler may set is in `forProvider`, and differs from AWS.',
+    meaning: '`forProvider` states a size that an autoscaler may have changed.',
     fields: (_: Resource, paths: Path[]) => paths,
     message: (resource: ObservedResource, paths: Path[]) => {
       const copied = paths.filter((path) => writerOf(resource, path) === 'provider');
@@ -81,7 +81,7 @@ export const findings = {
   },
   ManagedTwice: {
     severity: 'warning',
-    meaning: 'Two resources manage the same thing in AWS, and undo each other.',
+    meaning: 'Two resources manage one object in AWS.',
     fields: (paths: Path[]) => paths,
     message: (paths: Path[], twins: readonly Resource[]) =>
       `${differ(paths)}, and ${firstOf(twins, ({ key }) => `"${key}"`)} manages the same thing there, so each undoes the ` +
@@ -89,7 +89,7 @@ export const findings = {
   },
   FieldOwnsAll: {
     severity: 'warning',
-    meaning: "A field, such as a role's policies, undoes whatever resources of another kind add.",
+    meaning: "A field, such as a role's policies, undoes what other resources add.",
     message: (resource: ObservedResource, paths: Path[], kind: string) =>
       `${differ(paths)}. That is normal during an update, but the provider also undoes what any ${kind} adds. ` +
       (paths.every((path) => writerOf(resource, path) === 'provider')
@@ -98,7 +98,7 @@ export const findings = {
   },
   AwsValueUnstated: {
     severity: 'warning',
-    meaning: 'AWS reports a value that a stated block leaves out, so the provider keeps trying to remove it.',
+    meaning: 'The provider keeps removing a value that only AWS has.',
     message: (resource: ObservedResource, paths: Path[]) =>
       `AWS has a value for ${fieldNames(paths)}, which the spec leaves out, so the provider tries to remove it. ` +
       `${howToConfirm(resource)} Then state what status.atProvider shows.`,
@@ -106,22 +106,21 @@ export const findings = {
   WarmThroughputUnstated: {
     // A request does not show the provider's release, and on a current one the table is healthy.
     severity: 'note',
-    meaning: "The spec leaves out a DynamoDB index's raised warm throughput, which makes providers before v2.6.0 loop.",
+    meaning: "A DynamoDB index's unstated warm throughput makes providers before v2.6.0 loop.",
     message: (paths: Path[]) =>
       `AWS has a value for ${fieldNames(paths)}, which the spec leaves out. A provider before v2.6.0 then updates the ` +
       'table forever: upgrade it (`kubectl get providers`). Do not pin the value, since the provider recreates an index to lower it.',
   },
   BareTaskFamily: {
     severity: 'warning',
-    meaning: 'A Service names a task definition that is not composed here by its family alone.',
+    meaning: 'A Service names an outside task definition without a revision.',
     message:
       'spec.forProvider.taskDefinition has no revision, so it never equals what AWS reports. The provider updates the ' +
       "Service forever, and v2.4 applies no change at all. State the revision's ARN.",
   },
   ReferenceIgnored: {
     severity: 'warning',
-    meaning:
-      'A reference or a selector is added or changed, and may mean another target outside the XR than its field has.',
+    meaning: 'The provider may ignore a reference to something outside the XR.',
     fields: (_: Resource, { link }: IgnoredReference) => [link],
     message: (resource: ObservedResource, reference: IgnoredReference) =>
       `${fieldNames([reference.link])} has changed, but ${formatPath(reference.filled)} has a value, which the provider keeps. ` +
@@ -129,8 +128,7 @@ export const findings = {
   },
   ChangedReferenceIgnored: {
     severity: 'blocked',
-    meaning:
-      'A reference or a selector asks for another target than it resolved to, and the provider keeps the old one.',
+    meaning: 'The provider ignores a changed reference or selector.',
     fields: (_: Resource, { link }: IgnoredReference) => [link],
     message: (resource: ObservedResource, reference: IgnoredReference) =>
       `${fieldNames([reference.link])} ${reference.isRemoved ? 'was removed but still fills' : 'no longer matches'} ` +
@@ -138,41 +136,41 @@ export const findings = {
   },
   EmptyListDropped: {
     severity: 'warning',
-    meaning: 'The provider drops an empty list from the spec, and Crossplane puts it back.',
+    meaning: 'The provider and Crossplane fight over an empty list.',
     message: (paths: Path[]) =>
       `The provider drops the empty list in ${fieldNames(paths)} from the spec, and Crossplane applies it again, so ` +
       'both may reconcile forever. Leave the field out when it has no items.',
   },
   CredentialsUnset: {
     severity: 'warning',
-    meaning: 'A database is being created with no user or no password, which can fail with no error to show.',
+    meaning: 'A new database lacks a user or password, and may fail silently.',
     message: (paths: Path[]) =>
       `A new database needs ${fieldNames(paths)}, and the provider may retry the create forever with no error. ` +
       'Set what is missing. For the password, manageMasterUserPassword also works.',
   },
   EngineDowngradeHeld: {
     severity: 'blocked',
-    meaning: '`engineVersion` was changed to a version below the running one, which AWS cannot go back from.',
+    meaning: '`engineVersion` was changed to one below the running version.',
     message: (running: string) =>
       `spec.forProvider.engineVersion was changed, but AWS runs ${running} and cannot downgrade. State that version or a later one.`,
     explains: [ERRORS.downgradeRefused],
   },
   EngineVersionBehind: {
     severity: 'warning',
-    meaning: '`engineVersion` has not changed, but AWS runs a later major version.',
+    meaning: 'AWS runs a later major version than the unchanged `engineVersion`.',
     message: (running: string, stated: string) =>
       `spec.forProvider.engineVersion is ${stated}, but AWS runs ${running} and cannot downgrade. State that version or a later one.`,
   },
   EngineUpgradeCalledOff: {
     severity: 'progressing',
-    meaning: '`engineVersion` was lowered while an upgrade waits for the maintenance window.',
+    meaning: '`engineVersion` was lowered while an upgrade is pending.',
     message: (pending: string) =>
       `spec.forProvider.engineVersion no longer asks for the upgrade to ${pending}, which AWS has pending. ` +
       'A provider from v1.15 on does not pass that on to RDS, so you may have to call it off in AWS too.',
   },
   EngineUpgradeStillPending: {
     severity: 'blocked',
-    meaning: 'The provider ignores the lowered `engineVersion`, so AWS will still make the pending upgrade.',
+    meaning: 'AWS will still make an upgrade that you called off.',
     fields: [VERSION],
     message: (pending: string, stated: string) =>
       `AWS will upgrade the engine to ${pending} in its maintenance window, because the provider ignores a lowered ` +
@@ -180,21 +178,21 @@ export const findings = {
   },
   EngineUpgradeFollowed: {
     severity: 'repair',
-    meaning: 'AWS upgraded the engine within its major version, and the spec follows.',
+    meaning: "The spec follows AWS's minor upgrade.",
     message: (running: string) =>
       `AWS has upgraded the engine to ${running} and cannot downgrade, so spec.forProvider.engineVersion states that version.`,
     fixes: [ERRORS.downgradeRefused, ERRORS.updateRefused],
   },
   LateInitRefreshed: {
     severity: 'repair',
-    meaning: 'A late-initialized version or hash that AWS has left behind is replaced with the current one.',
+    meaning: 'A stale late-initialized version or code hash was refreshed.',
     message: (field: string) =>
       `Set ${field} to what AWS has. The provider copied an earlier value there, which no update can bring back.`,
     fixes: [ERRORS.downgradeRefused],
   },
   LateInitKept: {
     severity: 'repair',
-    meaning: "What the provider late-initialized inside a listener rule's actions is stated too.",
+    meaning: 'The `order` and `forward` that provider v2.7 adds to a listener rule are stated too.',
     message: (field: string) =>
       `Stated what the provider wrote inside ${field}. Crossplane would remove it, and the provider write it again, forever.`,
   },
@@ -213,20 +211,20 @@ export const findings = {
   },
   ApplyMethodAligned: {
     severity: 'repair',
-    meaning: 'A parameter that already has its value got the `applyMethod` that AWS reports.',
+    meaning: 'A parameter got the `applyMethod` that AWS reports.',
     message: (field: string) =>
       `Gave the items of ${field} that already have their value the applyMethod that AWS reports, which ends an update loop.`,
   },
   AwsValueAdded: {
     severity: 'repair',
-    meaning: 'A value that AWS adds inside a stated list is stated too.',
+    meaning: "A value that AWS adds is stated too, such as S3's `blockedEncryptionTypes`.",
     message: (field: string) =>
       `Stated the value that AWS adds inside ${field}, which the provider would try to remove forever.`,
     fixes: [ERRORS.nothingToUpdate],
   },
   IdSaved: {
     severity: 'repair',
-    meaning: 'An ID that the provider assigned and never saved is saved as the external name.',
+    meaning: 'An ID that the provider never saved became the external name.',
     message: `Saved this resource's ID as ${EXTERNAL_NAME}. The provider has not, and would create a duplicate after a restart.`,
   },
 } satisfies Findings;

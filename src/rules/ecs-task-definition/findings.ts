@@ -31,7 +31,7 @@ const undoableRefusal = (observed: Manifest): boolean =>
 export const findings = {
   TaskDefinitionHashed: {
     severity: 'repair',
-    meaning: 'The TaskDefinition is tracked by a hash of its content.',
+    meaning: "The TaskDefinition got its content's hash.",
     message: (hash: string) =>
       `The TaskDefinition's content has the hash ${hash}. A change to the content registers a new revision.`,
     fixes: [undoableRefusal],
@@ -43,39 +43,39 @@ export const findings = {
   },
   TaskDefinitionReplacing: {
     severity: 'progressing',
-    meaning: 'The content changed, so the TaskDefinition is being replaced.',
+    meaning: 'A changed TaskDefinition is being replaced.',
     message: 'ECS cannot update a revision, so this resource is being replaced. The old revision stays registered.',
     fixes: [ERRORS.updateRefused, ERRORS.createFailed],
   },
   TaskDefinitionRetiring: {
     severity: 'progressing',
-    meaning: 'The key is gone but its revision is in use, so the resource is orphaned before it is deleted.',
+    meaning: 'A removed TaskDefinition is orphaned, because its revision is in use.',
     message:
       'The TaskDefinition is no longer composed, but its revision is in use. The resource is deleted, and the revision stays registered.',
   },
   TaskDefinitionNameTaken: {
     severity: 'progressing',
-    meaning: "Another key's resource still has the new generation's name.",
+    meaning: "Another resource still has the generation's name.",
     message: (holder: string) =>
       `The TaskDefinition will be created once ${holder} no longer has the same name. To keep both, give them different names.`,
   },
   TaskDefinitionInvalid: {
     severity: 'blocked',
-    meaning: '`containerDefinitions` is missing, is not JSON, is nested too deeply or has a value of the wrong type.',
+    meaning: '`containerDefinitions` is missing or malformed.',
     fields: ['containerDefinitions'],
     message: (fault: string) =>
       `${fault}. Until you correct that, no revision is registered and nothing changes in AWS.`,
   },
   TaskDefinitionInUse: {
     severity: 'blocked',
-    meaning: 'A Usage protects the generation that has to be replaced.',
+    meaning: 'A Usage blocks the replacement.',
     message: (name: string) =>
       `The TaskDefinition changed, but a Usage prevents its replacement. Find the Usage of ${name} with ` +
       '`kubectl get usages -A` and remove it: a replaced revision stays registered, so it needs no protection.',
   },
   TaskDefinitionPaused: {
     severity: 'blocked',
-    meaning: 'The content changed while the generation is paused.',
+    meaning: "A paused generation's content changed.",
     message: (pausedByHand: Manifest | undefined) =>
       'The TaskDefinition changed, but it is paused, so it is not replaced. To continue, ' +
       (pausedByHand
@@ -90,14 +90,14 @@ export const findings = {
   },
   TaskDefinitionTracksLatest: {
     severity: 'warning',
-    meaning: 'With `trackLatest: true` a TaskDefinition is never replaced.',
+    meaning: '`trackLatest: true` prevents a replacement.',
     message:
       "The TaskDefinition is never replaced, because with trackLatest an old resource can take over its successor's revision. " +
       'Remove trackLatest to have changes registered.',
   },
   TaskDefinitionRewritten: {
     severity: 'warning',
-    meaning: 'The revision differs from the Composition in a way that does not register a new revision.',
+    meaning: 'The revision differs from the Composition, and no new one is registered.',
     fields: (fields: string[]) => fields,
     message: (fields: string[], observed: Manifest) =>
       `The revision differs from the Composition in ${listOf(fields)}. The next revision will follow the Composition. ` +
@@ -105,7 +105,7 @@ export const findings = {
   },
   ContainerFieldUnknown: {
     severity: 'warning',
-    meaning: 'A container has a field that the hash does not cover: a typo, or one newer than this function.',
+    meaning: 'A container has an unknown field, which the hash ignores.',
     fields: ['containerDefinitions'],
     message: (first: string, others: number) =>
       `${first}${others > 0 ? ` (and ${others} more)` : ''} is not an ECS field that this function knows, so a change to it ` +
@@ -120,7 +120,7 @@ export const findings = {
   },
   GenerationRetired: {
     severity: 'repair',
-    meaning: "A blueprint's earlier generation is orphaned and deleted. Its revision stays registered.",
+    meaning: "A blueprint's earlier generation is orphaned and deleted.",
     message: 'This earlier TaskDefinition is orphaned and then deleted. Its revision stays registered.',
     fixes: [ERRORS.updateRefused, ERRORS.createFailed],
   },
@@ -131,28 +131,28 @@ export const findings = {
   },
   ConsumerMoving: {
     severity: 'progressing',
-    meaning: "The consumer's spec or status still names another revision.",
+    meaning: 'The consumer still names another revision.',
     message: (revision = 'the new revision') => `Moving to ${revision}.`,
   },
   ConsumerWaiting: {
     severity: 'progressing',
-    meaning: 'The consumer waits for a revision to exist.',
+    meaning: 'The consumer waits for a revision.',
     message: (task: string) => `Waiting for a revision of ${task}.`,
   },
   ConsumerPaused: {
     severity: 'blocked',
-    meaning: 'A paused consumer is behind the current revision.',
+    meaning: 'A paused consumer runs an old revision.',
     message: (task: string) =>
       `This resource is paused, so it is not moved to the current revision of ${task}. Remove ${PAUSED} to continue.`,
   },
   ConsumerNotMoved: {
     severity: 'warning',
-    meaning: 'The consumer is deployed by CI, was found on another revision or family, or may not be updated.',
+    meaning: 'The consumer is one that the rule does not move.',
     message: (task: string, why: string) => `This resource is not moved to the revision of ${task}, because ${why}`,
   },
   ConsumerAmbiguous: {
     severity: 'warning',
-    meaning: 'More than one TaskDefinition could be meant, so the consumer is left as written.',
+    meaning: 'Several TaskDefinitions fit, so the consumer is left alone.',
     message: (field: string) =>
       `More than one TaskDefinition could be meant, so ${field} is left as written. Name one by reference, by labels or by its ARN.`,
   },

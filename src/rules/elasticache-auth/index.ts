@@ -39,13 +39,13 @@ const CHECK_SECRET = `Check that the Secret and the key in ${TOKEN} exist.`;
 const findings = {
   CacheSecurityInvalid: {
     severity: 'blocked',
-    meaning: 'A new group would be refused, or created with less protection than it asks for.',
+    meaning: 'A new group would be refused, or less protected than it asks.',
     message: (fault: string) => `The group is not created as written. ${fault}`,
     explains: [ERRORS.cacheSecurityRefused],
   },
   CacheSecurityHeld: {
     severity: 'blocked',
-    meaning: 'AWS cannot make the change in one update, so TLS and authentication stay as they are.',
+    meaning: 'AWS cannot change TLS and authentication this far in one update.',
     fields: [TLS, TOKEN, GROUPS],
     message: (reason: string, command?: string) =>
       `TLS and authentication are held as they are in AWS. ${reason}` +
@@ -61,7 +61,7 @@ const findings = {
   },
   CacheApiTooOld: {
     severity: 'blocked',
-    meaning: 'The group is stuck on an API version that may lack the strategy.',
+    meaning: "The group's API version may lack the strategy.",
     message:
       `The provider keeps sending an empty token, and this API version may lack ${STRATEGY} to stop it. ` +
       'Move the group to elasticache.aws.upbound.io/v1beta2.',
@@ -69,7 +69,7 @@ const findings = {
   },
   CacheMigrating: {
     severity: 'progressing',
-    meaning: 'A step of the migration is under way.',
+    meaning: 'A migration is under way.',
     message: (doing: string) => `${doing}. The migration continues when the provider reports this step done.`,
   },
   AuthTokenMissing: {
@@ -80,19 +80,19 @@ const findings = {
   },
   AuthTokenOptional: {
     severity: 'blocked',
-    meaning: 'A group that ran without its token has it now, but clients can still connect without it.',
+    meaning: 'The cache has its token now, but does not require it.',
     message: (command: string) =>
       'The cache ran without its token, and AWS keeps a token that is added later optional. Once every client sends ' +
       `it, require it with migrateTo: Auth, or with ${STRATEGY}: SET: \`${command}\``,
   },
   AuthTokenNotGenerated: {
     severity: 'warning',
-    meaning: '`autoGenerateAuthToken` has no Secret, on a group that has other authentication or is not updated.',
+    meaning: '`autoGenerateAuthToken` has no Secret to write to.',
     message: NOT_GENERATED,
   },
   AuthTokenNotApplied: {
     severity: 'warning',
-    meaning: 'The connection details show no token yet, while one is added or on a group that is not updated.',
+    meaning: 'The connection details show no token yet.',
     fields: [TOKEN],
     message:
       "The cache's connection details show no token, so unless one is just being added, it asks clients for none. " +
@@ -113,7 +113,7 @@ const findings = {
   },
   TlsEnabled: {
     severity: 'repair',
-    meaning: 'TLS was turned on, because another setting needs it.',
+    meaning: 'TLS was turned on for another setting.',
     message: `Set ${TLS}: true, which a token, a user group or a TLS mode needs.`,
   },
   TlsModeDropped: {
@@ -133,7 +133,7 @@ const findings = {
   },
   ApplyImmediatelyReset: {
     severity: 'repair',
-    meaning: '`applyImmediately` was set back to `false` after a step.',
+    meaning: '`applyImmediately` was set back to `false`.',
     message: `Set ${IMMEDIATELY} back to false, since no step needs it now.`,
   },
 } satisfies Findings;
