@@ -18,6 +18,9 @@ export interface Pass {
 
 export class Example {
   xr: Manifest;
+  input: JsonObject | undefined;
+  /** What the earlier steps compose. */
+  desired: Record<string, JsonObject>;
   observed: Record<string, JsonObject>;
   readonly #step: Step;
 
@@ -32,16 +35,14 @@ export class Example {
     });
     this.#step = stepOf(proposal);
     this.xr = this.#step.composition.composite.observed;
+    this.input = this.#step.input;
+    this.desired = this.#objects('authored');
     this.observed = this.#objects('observed');
   }
 
   pass(): Pass {
-    const composition = compositionOf({
-      xr: this.xr.toJSON(),
-      desired: this.#objects('authored'),
-      observed: this.observed,
-    });
-    const outcome = runPass({ ...this.#step, composition });
+    const composition = compositionOf({ xr: this.xr.toJSON(), desired: this.desired, observed: this.observed });
+    const outcome = runPass({ ...this.#step, input: this.input, composition });
     if (outcome.fatal !== undefined) throw new Error(outcome.fatal);
     return { composition, outcome };
   }

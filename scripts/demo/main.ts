@@ -1,12 +1,13 @@
 // A tour of the function on the files in examples/. Every value that it prints comes from a real pass.
 import { readFileSync } from 'node:fs';
 import { styleText } from 'node:util';
+import { load } from 'js-yaml';
 import { failuresOf } from '../../src/aws/errors.ts';
 import { changesOf } from '../../src/cli/preview/diff.ts';
 import { runProgram } from '../../src/cli/program.ts';
 import { wrap } from '../../src/cli/terminal.ts';
 import { GENERATION_OF } from '../../src/model/annotations.ts';
-import { asText, formatPath } from '../../src/model/json.ts';
+import { asText, formatPath, type JsonObject } from '../../src/model/json.ts';
 import { isOrphaned } from '../../src/model/policies.ts';
 import type { Resource } from '../../src/model/resource.ts';
 import { Example, type Pass } from './example.ts';
@@ -114,9 +115,45 @@ function fixing(): void {
   showEdits(cache, ['pages', 'sessions']);
 }
 
+/** For each pass, the key under which the database is observed, and the keys under which the step emits it. */
+function showMove(passes: readonly Pass[]): void {
+  const rows = passes.map(({ composition: { resources }, outcome }, i) => {
+    const databases = resources.filter(({ manifest }) => manifest.kind === 'Instance');
+    const live = databases.flatMap(({ key, observed }) => (observed ? `${observed.name ?? ''} under ${key}` : []));
+    const emitted = databases.filter(({ isEmitted }) => isEmitted).map(({ key }) => key);
+    return [String(i + 1), outcome.state, live.join(', '), emitted.join(', ')];
+  });
+  table([['Pass', 'XR', 'Live database', 'Keys emitted'], ...rows]);
+}
+
+function protecting(): void {
+  const shop = new Example('plan');
+  const mock = new Mock();
+  shop.observed = {};
+  shop.settle(mock);
+
+  heading(
+    '6. A renamed key is held',
+    'A Composition renames the key db to postgres. Crossplane would delete the database and create an empty one.',
+  );
+  const { db = {}, ...others } = shop.desired;
+  shop.desired = { ...others, postgres: db };
+  const held = shop.pass();
+  shop.observed = mock.apply(held.composition);
+  showMove([held]);
+  const message = held.outcome.findings.find(({ key }) => key === 'db')?.message ?? '';
+  console.log(`\n${wrap(message, '  db: ')}`);
+
+  const line = /`(moved: .*?)`/.exec(message)?.[1];
+  if (!line) throw new Error(`The finding has no moved line: ${message}`);
+  heading('7. The printed line moves it', `The step's input gets \`${line}\`. The database stays the same object.`);
+  shop.input = { ...shop.input, ...(load(line) as JsonObject) };
+  showMove(shop.settle(mock));
+}
+
 async function planning(): Promise<void> {
   heading(
-    '6. What will this pull request do to AWS?',
+    '8. What will this pull request do to AWS?',
     'The command `plan` compares what examples/plan renders with what is live. It needs no cluster, and the step need not be installed.',
   );
   const file = (name: string): string => `examples/plan/${name}.yaml`;
@@ -126,5 +163,6 @@ async function planning(): Promise<void> {
 console.log(wrap('This runs the function on the files in examples/. A mock plays Crossplane, the provider and AWS.'));
 composing();
 fixing();
+protecting();
 await planning();
 console.log(`\n${wrap('To try it on your own files: `node dist/main.js --help`')}`);
