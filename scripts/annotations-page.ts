@@ -6,17 +6,17 @@ export const ANNOTATIONS_FILE = 'docs/annotations.md';
 
 export async function annotationsPage(): Promise<string> {
   const rows = MARKS.map(({ name, on, meaning }) => `| \`${name.slice(PREFIX.length)}\` | ${on} | ${meaning} |`);
-  const page = `# Annotations and labels
+  const page = `# What the step stores
 
 <!-- Written by \`npm run generate:annotations\`. -->
 
-The step keeps no state of its own. What it must remember goes on a composed resource, under a name that begins with \`${PREFIX}\`. Change one only when a finding tells you to.
+The server stores nothing. The step keeps its state in your cluster: the conditions [\`Converged\`](input.md#the-condition) and [\`HoldsAwsData\`](guard.md#delete-an-xr-or-a-claim) on the XR and its claim, and these annotations and labels on composed resources. Each begins with \`${PREFIX}\`. Change one only when a finding or this manual tells you to.
 
 | Name | On | Meaning |
 | --- | --- | --- |
 ${rows.join('\n')}
 
-Some rules also set \`crossplane.io/external-name\`. You write the others yourself: [\`allow-delete\`, \`allow-change\` and \`allow-recreate\`](approvals.md), and [a rule's options](input.md#options-for-one-resource).
+Some rules also set \`crossplane.io/external-name\`.
 `;
   return format(page, { ...(await resolveConfig(ANNOTATIONS_FILE)), filepath: ANNOTATIONS_FILE });
 }

@@ -2,6 +2,7 @@ import { existsSync, readdirSync, readFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { loadAll } from 'js-yaml';
 import { expect, test } from 'vitest';
+import { FINDINGS_FILE } from '../../scripts/findings-page.ts';
 import { RULES } from '../../src/rules/index.ts';
 import { pass } from '../support/pass.ts';
 
@@ -9,7 +10,7 @@ const pagesIn = (folder) =>
   readdirSync(folder, { recursive: true })
     .filter((name) => name.endsWith('.md'))
     .map((name) => join(folder, name));
-const PAGES = ['README.md', ...pagesIn('docs'), ...pagesIn('examples')];
+const PAGES = ['README.md', 'CHANGELOG.md', ...pagesIn('docs'), ...pagesIn('examples')];
 
 const read = (page) => readFileSync(page, 'utf8');
 const anchorsOf = (page) =>
@@ -22,7 +23,10 @@ const anchorsOf = (page) =>
 
 test.each(RULES)('$name has a test under its name, and a page that lists its options', ({ name, options = {} }) => {
   expect([`test/rules/${name}.test.ts`, `test/rules/${name}`].filter(existsSync)).toHaveLength(1);
-  for (const option of Object.keys(options)) expect(read(`docs/rules/${name}.md`)).toContain(`\`${option}\``);
+  const heading = new RegExp(`^#+ ${name}(:|$)`, 'm');
+  const pages = PAGES.filter((page) => page !== FINDINGS_FILE && heading.test(read(page)));
+  expect(pages).toHaveLength(1);
+  for (const option of Object.keys(options)) expect(read(pages[0])).toMatch(new RegExp(`\`${option}[\`:]`));
 });
 
 test('every link leads to a file and a heading that exist', () => {
