@@ -34,9 +34,11 @@ export function addFunctionService(server: Server, run: RunFunction, metrics: Me
 }
 
 /** Names and codes only. The messages are on the composite, where RBAC decides who reads them. */
-function logCall(log: Logger, { tag, outcome }: Call, seconds: number): void {
+function logCall(log: Logger, { tag, outcome, oversizedBytes }: Call, seconds: number): void {
   const { composite, state, frames } = outcome;
-  if (state === 'Fatal')
+  if (oversizedBytes !== undefined)
+    log.warn({ tag, composite, bytes: oversizedBytes }, 'Returned a fatal result; the response was too large');
+  else if (state === 'Fatal')
     log.warn({ tag, composite, frames }, "Returned a fatal result; the composite's events say why");
   if (!log.isLevelEnabled('debug')) return;
   const findings = outcome.findings.map(({ rule, code, severity, key }) => ({ rule, code, severity, key }));

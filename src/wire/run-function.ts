@@ -1,12 +1,10 @@
-import { fatalOutcome, runPass, type Outcome } from '../engine/pass.ts';
+import { fatalOutcome, runPass } from '../engine/pass.ts';
 import { RequestTooLarge } from './errors.ts';
 import { Request } from './request.ts';
-import { writeResponse } from './response.ts';
+import { answer, type Answer } from './response-limit.ts';
 
-export interface Call {
-  readonly response: Uint8Array;
+export interface Call extends Answer {
   readonly tag: string;
-  readonly outcome: Outcome;
 }
 
 /** One RunFunction call, from bytes to bytes. Throws an UnreadableSource if not even a Fatal result can be made of them. */
@@ -17,10 +15,10 @@ export function runFunction(bytes: Uint8Array): Call {
     const step = request.toStep();
     const outcome = runPass(step);
     const edited = outcome.state === 'Fatal' ? undefined : step.composition;
-    return { tag, outcome, response: writeResponse(request, outcome, edited) };
+    return { tag, ...answer(request, outcome, edited) };
   } catch (error) {
     if (!(error instanceof RequestTooLarge)) throw error;
     const outcome = fatalOutcome({ kind: '', name: '' }, `The request is too large: ${error.message}.`);
-    return { tag, outcome, response: writeResponse(request, outcome) };
+    return { tag, ...answer(request, outcome) };
   }
 }

@@ -22,7 +22,7 @@ test('callers that stop sending are dropped for one that waits, and are told why
   const stalled = Array.from({ length: 50 }, () => announce(session, 32 * MIB));
   await expectMetric(server, 'waiting_calls', 48);
 
-  expect((await callFunction(server.address, largeRequest(MIB))).meta.tag).toBe('tag');
+  expect((await callFunction(server.address, largeRequest(3 * MIB))).meta.tag).toBe('tag');
   const headers = await Promise.race(stalled.map(({ answer }) => answer));
   expect(Number(headers['grpc-status'])).toBe(status.UNAVAILABLE);
   expect(decodeURI(headers['grpc-message'])).toContain('stalled for 5 seconds while other calls were waiting');
@@ -36,12 +36,12 @@ test.each([
   const server = await serve();
   const { port, fromServer } = await relayTo(server);
   const session = await openSession({ address: `127.0.0.1:${port}` });
-  const request = encodeRequest(largeRequest(16 * MIB));
+  const request = encodeRequest(largeRequest(3.9 * MIB));
   const calls = [1, 2].map(() => startCall(session).end(Buffer.concat([prefixOf(request.length), request])));
   await Promise.all(calls.map((call) => once(call, 'response')));
   stop(await fromServer);
 
-  expect((await callFunction(server.address, largeRequest(4 * MIB))).meta.tag).toBe('tag');
+  expect((await callFunction(server.address, largeRequest(3 * MIB))).meta.tag).toBe('tag');
   expect(server.logs).toContainEqual(expect.objectContaining({ msg: 'Dropped a call', reason: 'Stalled' }));
 });
 

@@ -1,4 +1,4 @@
-import { BinaryReader, BinaryWriter, WireType } from '@bufbuild/protobuf/wire';
+import { BinaryWriter, WireType } from '@bufbuild/protobuf/wire';
 import { RunFunctionResponse } from '@crossplane-org/function-sdk-typescript';
 import { afterAll, beforeAll, expect, test } from 'vitest';
 import { dial, encodeRequest, send, startFunction } from '../support/server.ts';
@@ -47,7 +47,7 @@ test.each([
   ['millions of messages', () => flood(field(3)), /values would have to be read/],
 ])('with a capped heap, %s are refused and the next call is served', async (_, request, reason) => {
   const refusal = await send(client, request()).then(
-    (bytes) => RunFunctionResponse.decode(bytes.subarray(0, reportLength(bytes))).results[0].message,
+    (bytes) => RunFunctionResponse.decode(bytes).results[0].message,
     (error) => error.details,
   );
   expect(refusal).toMatch(reason);
@@ -55,14 +55,3 @@ test.each([
     'next',
   );
 });
-
-/** Where the desired state begins, which comes back as it went and is too much for the SDK's codec. */
-function reportLength(response) {
-  const reader = new BinaryReader(response);
-  for (;;) {
-    const start = reader.pos;
-    const [number, type] = reader.tag();
-    if (number === 2) return start;
-    reader.skip(type);
-  }
-}

@@ -1,9 +1,10 @@
+import { RunFunctionResponse, Severity } from '@crossplane-org/function-sdk-typescript';
 import { status } from '@grpc/grpc-js';
 import pino from 'pino';
 import { expect, onTestFinished, test } from 'vitest';
 import { startServer } from '../../src/server/server.ts';
 import { callFunction, dial, encodeRequest, send } from '../support/server.ts';
-import { CONFIG_MAP, get, largeRequest, MIB, requestFor, sharedServer } from './fixtures.ts';
+import { CONFIG_MAP, expectMetric, get, largeRequest, MIB, requestFor, serve, sharedServer } from './fixtures.ts';
 
 const server = sharedServer();
 const small = sharedServer(['--insecure', '--max-recv-message-size=1']);
@@ -14,8 +15,28 @@ test.each(['v1', 'v1beta1'])('%s is served', async (version) => {
 });
 
 test("a request over gRPC's usual 4 MiB is served", async () => {
-  const response = await callFunction(server.address, largeRequest(5 * MIB));
-  expect(response.desired.resources.large.resource.data.text).toHaveLength(5 * MIB);
+  const request = requestFor();
+  const composite = { resource: { ...request.observed.composite.resource, spec: { text: 'x'.repeat(5 * MIB) } } };
+  const response = await callFunction(server.address, { ...request, observed: { composite } });
+  expect(response.desired.resources.map.resource).toEqual(CONFIG_MAP);
+});
+
+test('a response that Crossplane would refuse becomes a fatal result, which is logged and counted', async () => {
+  const server = await serve();
+  const client = dial(server.address, undefined, { 'grpc.max_receive_message_length': 4 * MIB });
+  onTestFinished(() => client.close());
+  const { results } = RunFunctionResponse.decode(await send(client, encodeRequest(largeRequest(5 * MIB))));
+
+  expect(results).toMatchObject([{ severity: Severity.SEVERITY_FATAL, message: expect.stringContaining('5.1 MiB') }]);
+  await expectMetric(server, 'calls_total{result="Fatal"}', 1);
+  await expectMetric(server, 'calls_total{result="Converged"}', 0);
+  await server.stop();
+  expect(server.logs[1]).toMatchObject({
+    level: 'warn',
+    msg: expect.stringContaining('too large'),
+    composite: { name: 'shop' },
+  });
+  expect(server.logs[1].bytes).toBeGreaterThan(5 * MIB);
 });
 
 test.each([
