@@ -1,36 +1,56 @@
+const KIB = 1024;
+const MIB = 1024 * KIB;
+
 /** A call takes several times its size in memory. The calls run one at a time, so more room would not speed them up. */
-export const BUDGET_BYTES = 16 * 1024 * 1024;
+export const MAIN_BYTES = 16 * MIB;
+export const EXPRESS_BYTES = 4 * MIB;
 /** The most that one call counts for, so that any request fits and no one caller can hold everything. */
-const MAX_SHARE = BUDGET_BYTES / 2;
-/** HTTP/2's flow control lets a waiting call send about 320 KiB, so the queue needs a bound too. */
+const MAX_SHARE = MAIN_BYTES / 2;
+/** The least that one call counts for, because its stream takes memory too. */
+const MIN_SHARE = 32 * KIB;
+/** What a call can send while it is not read. With HTTP/2's 64 KiB, a typical request takes ten round trips. */
+export const WINDOW_BYTES = 256 * KIB;
+/** How many calls may wait if each has filled its window. Smaller ones take less of the queue. */
 export const MAX_WAITING = 500;
 export const STALL_SECONDS = 5;
 /** Less than this does not count as progress, or a trickle of bytes could hold memory forever. */
-export const PROGRESS_BYTES = 64 * 1024;
-
-/** What the budget can do to a call. */
-export interface Caller {
-  pause(): void;
-  resume(waitedSeconds: number): void;
-  /** Ends the call: too many are waiting already, or it has stalled. */
-  drop(reason: DropReason): void;
-}
+const PROGRESS_BYTES = 64 * KIB;
 
 export const DROP_REASONS = ['QueueFull', 'Stalled'] as const;
 export type DropReason = (typeof DROP_REASONS)[number];
 
-interface Holding {
+/** What the budget can do to a call. */
+export interface Caller {
+  wait(): void;
+  proceed(): void;
+  drop(reason: DropReason): void;
+}
+
+interface Waiter {
+  caller: Caller;
   bytes: number;
-  /** The bytes moved and the seconds gone by since the call last made progress. */
-  moved: number;
+  /** What it holds while it waits. */
+  buffered: number;
+  since: number;
+}
+
+type Lane = 'main' | 'express';
+
+interface Holding {
+  lane: Lane;
+  bytes: number;
+  /** The bytes received and the seconds gone by since the call last made progress. */
+  received: number;
   seconds: number;
 }
 
-/** Bounds the bytes of the calls in flight, across connections. A call that does not fit waits for its turn. */
+/**
+ * Bounds the bytes of the calls in flight, across connections. The main lane takes the oldest waiting call, so none
+ * starves. The express lane takes the smallest, so a queue of large calls does not hold up the others.
+ */
 export class Budget {
   private readonly holdings = new Map<Caller, Holding>();
-  private queue: { caller: Caller; bytes: number; since: number; arrival: number }[] = [];
-  private arrivals = 0;
+  private queue: Waiter[] = [];
   private secondsAtStandstill = 0;
 
   get waiting(): number {
@@ -38,33 +58,32 @@ export class Budget {
   }
 
   get bytes(): number {
-    let bytes = 0;
-    for (const holding of this.holdings.values()) bytes += holding.bytes;
-    return bytes;
+    return this.usedIn('main') + this.usedIn('express');
   }
 
-  reserve(caller: Caller, bytes: number): void {
-    if (this.waiting === 0 && this.fits(bytes)) {
-      this.hold(caller, bytes);
-    } else if (this.waiting >= MAX_WAITING) {
-      caller.drop('QueueFull');
-    } else {
-      this.queue.push({ caller, bytes, since: performance.now(), arrival: this.arrivals++ });
-      caller.pause();
-    }
+  /** `sentBytes` differs for a compressed request, which stays compressed while it waits. */
+  reserve(caller: Caller, bytes: number, sentBytes = bytes): void {
+    const buffered = Math.min(shareOf(sentBytes), WINDOW_BYTES);
+    this.queue.push({ caller, bytes: shareOf(bytes), buffered, since: performance.now() });
+    this.admit();
+    if (this.holdings.has(caller)) return;
+
+    const queuedBytes = this.queue.reduce((sum, waiter) => sum + waiter.buffered, 0);
+    if (queuedBytes <= MAX_WAITING * WINDOW_BYTES) caller.wait();
+    else this.queue.pop()?.caller.drop('QueueFull');
   }
 
   noteProgress(caller: Caller, bytes: number): void {
     const holding = this.holdings.get(caller);
     if (!holding) return;
-    holding.moved += bytes;
-    if (holding.moved >= PROGRESS_BYTES) this.hold(caller, holding.bytes);
+    holding.received += bytes;
+    if (holding.received >= PROGRESS_BYTES) this.hold(caller, holding.lane, holding.bytes);
   }
 
   /** The response exists by now, so it is counted even if it does not fit. */
   noteResponse(caller: Caller, bytes: number): void {
     const holding = this.holdings.get(caller);
-    if (holding) this.hold(caller, holding.bytes + bytes);
+    if (holding) this.hold(caller, holding.lane, shareOf(holding.bytes + bytes));
   }
 
   release(caller: Caller): void {
@@ -74,7 +93,7 @@ export class Budget {
 
   /**
    * To be called once a second. Counting these, and not reading a clock, means that a caller is not blamed for the time
-   * in which this process was too busy to serve it. A slow caller is dropped only if it keeps the queue from moving.
+   * in which this process was too busy to serve it. A slow caller is dropped only if the main lane stands still.
    */
   tick(): void {
     for (const holding of this.holdings.values()) holding.seconds++;
@@ -88,24 +107,40 @@ export class Budget {
       caller.drop('Stalled');
     }
     // Calls that arrived with the stalled ones may have stalled too, and each would take as long to find out.
-    this.queue.sort((a, b) => b.arrival - a.arrival);
+    this.queue.sort((a, b) => b.since - a.since);
     this.admit();
   }
 
   private admit(): void {
-    for (let next = this.queue[0]; next && this.fits(next.bytes); next = this.queue[0]) {
-      this.queue.shift();
+    while (this.queue[0] && this.queue[0].bytes <= MAIN_BYTES - this.usedIn('main')) {
       this.secondsAtStandstill = 0;
-      this.hold(next.caller, next.bytes);
-      next.caller.resume((performance.now() - next.since) / 1000);
+      this.start(this.queue[0], 'main');
+    }
+    while (this.waiting > 0) {
+      const smallest = this.queue.reduce((least, waiter) => (waiter.bytes < least.bytes ? waiter : least));
+      // A call leaves as much of this lane as it takes, so that there is room for a smaller one.
+      if (2 * smallest.bytes > EXPRESS_BYTES - this.usedIn('express')) return;
+      this.start(smallest, 'express');
     }
   }
 
-  private fits(bytes: number): boolean {
-    return this.bytes + Math.min(bytes, MAX_SHARE) <= BUDGET_BYTES;
+  private start(waiter: Waiter, lane: Lane): void {
+    this.queue.splice(this.queue.indexOf(waiter), 1);
+    this.hold(waiter.caller, lane, waiter.bytes);
+    waiter.caller.proceed();
   }
 
-  private hold(caller: Caller, bytes: number): void {
-    this.holdings.set(caller, { bytes: Math.min(bytes, MAX_SHARE), moved: 0, seconds: 0 });
+  private hold(caller: Caller, lane: Lane, bytes: number): void {
+    this.holdings.set(caller, { lane, bytes, received: 0, seconds: 0 });
   }
+
+  private usedIn(lane: Lane): number {
+    let bytes = 0;
+    for (const holding of this.holdings.values()) if (holding.lane === lane) bytes += holding.bytes;
+    return bytes;
+  }
+}
+
+function shareOf(bytes: number): number {
+  return Math.min(Math.max(bytes, MIN_SHARE), MAX_SHARE);
 }

@@ -1,42 +1,24 @@
 import { constants, type Http2Session, type ServerHttp2Stream } from 'node:http2';
-import { Metadata, ServerInterceptingCall, type ServerInterceptingCallInterface, status } from '@grpc/grpc-js';
+import { ServerInterceptingCall, type ServerInterceptingCallInterface, status } from '@grpc/grpc-js';
 import type { Logger } from 'pino';
-import {
-  type Budget,
-  BUDGET_BYTES,
-  type Caller,
-  type DropReason,
-  MAX_WAITING,
-  PROGRESS_BYTES,
-  STALL_SECONDS,
-} from './budget.ts';
+import { type Budget, type Caller, type DropReason, MAIN_BYTES, STALL_SECONDS, WINDOW_BYTES } from './budget.ts';
 import type { Metrics } from './metrics.ts';
 
-/** A gRPC message starts with a flag byte and its length. */
+/** A gRPC message starts with a byte that says whether it is compressed, and then its length. */
 const PREFIX_BYTES = 5;
-/** A call takes from the budget only once it has sent this much. So small calls never wait, and silent ones cost nothing. */
-const FREE_BYTES = 32 * 1024;
-
-/** With HTTP/2's 64 KiB, a typical request takes six round trips. A waiting call holds this much, so it stays small. */
-const CALL_WINDOW_BYTES = 256 * 1024;
-const widened = new WeakSet<Http2Session>();
+/** DEFLATE spends at least two bits on a run of 258 bytes, so no request inflates by more than this. */
+const MAX_INFLATION = 1032;
 
 const DROPS = {
   QueueFull: {
     code: status.RESOURCE_EXHAUSTED,
-    details: `function-aws-converge is overloaded: ${MAX_WAITING} calls are already waiting. Try again, or add replicas.`,
+    details: 'function-aws-converge is overloaded: too many calls are already waiting. Try again, or add replicas.',
   },
   Stalled: {
     code: status.UNAVAILABLE,
     details: `function-aws-converge dropped this call: it stalled for ${STALL_SECONDS} seconds while other calls were waiting.`,
   },
 } satisfies Record<DropReason, unknown>;
-
-/** grpc-js shows a request only once all of it is in memory, so these private fields of its call are read. */
-interface Transport {
-  stream: ServerHttp2Stream;
-  incomingEncoding: string;
-}
 
 export interface Admission {
   budget: Budget;
@@ -47,64 +29,43 @@ export interface Admission {
 /** A call under the budget. While it waits it is not read, so HTTP/2's flow control holds its sender back. */
 export class BudgetedCall extends ServerInterceptingCall implements Caller {
   private readonly stream: ServerHttp2Stream;
-  private readonly isCompressed: boolean;
+  /** What is still to come of the request, once its prefix has been read. */
+  private unreadBytes?: number;
+  private endWait?: () => void;
 
   constructor(
     call: ServerInterceptingCallInterface,
-    private readonly maxRequestBytes: number,
     private readonly admission: Admission,
   ) {
-    super(call);
-    const { stream, incomingEncoding } = call as unknown as Transport;
-    this.stream = stream;
-    this.isCompressed = incomingEncoding !== 'identity';
-  }
-
-  override start(listener: Parameters<ServerInterceptingCall['start']>[0]): void {
-    super.start(listener);
+    super(call, {
+      start: (next) => {
+        // Despite its name, grpc-js calls this however the call ends.
+        next({
+          onCancel: () => {
+            this.end();
+          },
+        });
+      },
+    });
+    // This field is private. The public interface can delay a call, but shows its size only once all of it is in memory.
+    this.stream = (call as unknown as { stream: ServerHttp2Stream }).stream;
     widenWindows(this.stream.session);
-    const { budget } = this.admission;
-    this.stream.once('close', () => {
-      budget.release(this);
-    });
-    this.stream.on('data', (chunk: Buffer) => {
-      budget.noteProgress(this, chunk.length);
-    });
-    // A compressed request does not say how large it will be.
-    if (this.isCompressed) budget.reserve(this, this.maxRequestBytes);
-    else this.reserveOnceLarge();
+    // A stream does not flow while it has a listener for 'readable', so grpc-js gets only what `readPrefix` reads.
+    this.stream.on('readable', this.readPrefix).prependListener('data', this.noteChunk);
   }
 
-  /** grpc-js writes a response in one piece, and then a slow reader cannot be told from one that has stopped. */
   override sendMessage(response: Uint8Array, onSent: () => void): void {
-    const { budget } = this.admission;
-    if (this.stream.closed) return;
-    budget.noteResponse(this, response.length);
-    this.sendMetadata(new Metadata());
-    const prefix = Buffer.alloc(PREFIX_BYTES);
-    prefix.writeUInt32BE(response.length, 1);
-    const sendFrom = (start: number): void => {
-      const end = start + PROGRESS_BYTES;
-      this.stream.write(response.subarray(start, end), (error) => {
-        if (error || this.stream.closed) return;
-        budget.noteProgress(this, PROGRESS_BYTES);
-        if (end < response.length) sendFrom(end);
-        else onSent();
-      });
-    };
-    this.stream.cork();
-    this.stream.write(prefix);
-    sendFrom(0);
-    this.stream.uncork();
+    this.admission.budget.noteResponse(this, response.length);
+    super.sendMessage(response, onSent);
   }
 
-  pause(): void {
-    this.stream.pause();
+  wait(): void {
+    this.endWait = this.admission.metrics.waits.startTimer();
   }
 
-  resume(waitedSeconds: number): void {
-    this.admission.metrics.waits.observe(waitedSeconds);
-    this.stream.resume();
+  proceed(): void {
+    this.endWait?.();
+    this.stream.off('readable', this.readPrefix);
   }
 
   drop(reason: DropReason): void {
@@ -114,31 +75,39 @@ export class BudgetedCall extends ServerInterceptingCall implements Caller {
     const isResponding = this.stream.headersSent;
     if (!isResponding) this.sendStatus(DROPS[reason]);
     this.stream.close(isResponding ? constants.NGHTTP2_CANCEL : constants.NGHTTP2_NO_ERROR);
-    // Node frees a stream only once it has been read to its end.
-    this.stream.removeAllListeners('data').resume();
   }
 
-  private reserveOnceLarge(): void {
-    const chunks: Buffer[] = [];
-    let received = 0;
-    const watch = (chunk: Buffer): void => {
-      chunks.push(chunk);
-      received += chunk.length;
-      if (received < FREE_BYTES) return;
-      this.stream.off('data', watch);
-      const bytes = Buffer.concat(chunks, PREFIX_BYTES).readUInt32BE(1);
-      // grpc-js refuses an oversized request by itself, and at once.
-      const isComing = received < PREFIX_BYTES + bytes && bytes <= this.maxRequestBytes;
-      if (isComing) this.admission.budget.reserve(this, bytes);
-    };
-    this.stream.on('data', watch);
+  private readonly readPrefix = (): void => {
+    if (this.unreadBytes !== undefined) return;
+    const prefix = this.stream.read(PREFIX_BYTES) as Buffer | null;
+    // If the length is over the limit, grpc-js has already answered.
+    if (prefix?.length !== PREFIX_BYTES || this.stream.headersSent) return;
+    const length = prefix.readUInt32BE(1);
+    this.unreadBytes = length;
+    this.admission.budget.reserve(this, prefix[0] === 0 ? length : length * MAX_INFLATION, length);
+  };
+
+  private readonly noteChunk = ({ length }: Buffer): void => {
+    if (this.unreadBytes === undefined) return;
+    this.unreadBytes -= length;
+    this.admission.budget.noteProgress(this, length);
+    // grpc-js would read and inflate a second message before it refused it, and nothing is reserved for that.
+    if (this.unreadBytes < 0) this.sendStatus({ code: status.UNIMPLEMENTED, details: 'A call takes one request.' });
+  };
+
+  private end(): void {
+    this.admission.budget.release(this);
+    // Node frees a stream only once it has been read to its end.
+    this.stream.off('readable', this.readPrefix).resume();
   }
 }
+
+const widened = new WeakSet<Http2Session>();
 
 /** grpc-js has no option for this on a server. */
 function widenWindows(session: Http2Session | undefined): void {
   if (!session || widened.has(session)) return;
   widened.add(session);
-  session.settings({ initialWindowSize: CALL_WINDOW_BYTES });
-  session.setLocalWindowSize(BUDGET_BYTES);
+  session.settings({ initialWindowSize: WINDOW_BYTES });
+  session.setLocalWindowSize(MAIN_BYTES);
 }

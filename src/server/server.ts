@@ -81,7 +81,7 @@ export async function startServer(run: RunFunction, options: ServerOptions, log:
 
 function createGrpcServer({ maxRequestBytes, maxConnectionAgeMs }: ServerOptions, admission: Admission): GrpcServer {
   return new GrpcServer({
-    interceptors: [(_, call) => new BudgetedCall(call, maxRequestBytes, admission)],
+    interceptors: [(_, call) => new BudgetedCall(call, admission)],
     'grpc.max_receive_message_length': maxRequestBytes,
     // Crossplane looks for new replicas only when it has to reconnect.
     'grpc.max_connection_age_ms': maxConnectionAgeMs,

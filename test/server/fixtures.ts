@@ -72,9 +72,9 @@ export async function openSession({ address }, tls?) {
   return session;
 }
 
-export const startCall = (session) =>
+export const startCall = (session, headers = {}) =>
   session
-    .request({ ':method': 'POST', ':path': methodPath(), 'content-type': 'application/grpc' })
+    .request({ ':method': 'POST', ':path': methodPath(), 'content-type': 'application/grpc', ...headers })
     .on('error', () => {});
 
 /** What gRPC puts before a message: a flag byte and its length. */
