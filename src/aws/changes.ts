@@ -19,9 +19,8 @@ import {
 import { FOR_PROVIDER, Manifest } from '../model/manifest.ts';
 import { allows } from '../model/policies.ts';
 import { overlap, valueAt } from '../model/shapes.ts';
-import { differences, isZero, type Difference } from './compare.ts';
+import { differences, differencesOnTakeover, type Difference } from './compare.ts';
 import { existenceOf } from './existence.ts';
-import { factsOf, unknownFields, type UnknownField } from './facts/index.ts';
 import { providerConfigRef } from './identity.ts';
 import { asInAws, immutabilityOf, refusedChanges } from './immutability.ts';
 import { repointings } from './repointing.ts';
@@ -37,17 +36,6 @@ const NO_KIND = Manifest.of({});
 /** Crossplane writes these on whatever it composes, so they are nobody's change. */
 const CROSSPLANE_METADATA = [...INHERITED_LABELS, COMPOSITION_KEY];
 
-const SPEC_FIELDS = [
-  'forProvider',
-  'initProvider',
-  'managementPolicies',
-  'providerConfigRef',
-  'writeConnectionSecretToRef',
-];
-const CLUSTER_SCOPED_SPEC_FIELDS = ['deletionPolicy', 'managementPolicy', 'providerRef', 'publishConnectionDetailsTo'];
-
-const TOP_FIELDS = ['apiVersion', 'kind', 'metadata', 'spec', 'status'];
-
 function isWithin(stated: Json | undefined, live: Json | undefined): boolean {
   if (!isObject(stated)) return stated === undefined || isEqual(stated, live);
   return Object.keys(stated).every((name) => isWithin(stated[name], getIn(live, [name])));
@@ -58,25 +46,17 @@ export function fieldChanges(desired: Manifest, observed: Manifest, removable?: 
   if (!desired.aws || !isEnforced(desired) || isEnforced(observed)) return changesOfSpec(desired, observed, removable);
   // The provider starts to enforce the spec, so all in which that differs from AWS will change.
   const changes = changesOfSpec(desired, asInAws(observed), removable);
-  const isNew = ({ path }: FieldChange): boolean => !changes.some((change) => overlap(change.path, path));
-  return [...changes, ...(allows(observed, 'LateInitialize') ? [] : resets(desired, observed).filter(isNew))];
+  const resets = differencesOnTakeover(desired, observed)
+    // Late-initialization has saved the top-level values in the live spec, but it does not enter a stated block.
+    .filter(({ path, stated }) => stated === null && (path.length > 1 || !allows(observed, 'LateInitialize')))
+    .map((one): FieldChange => {
+      const isRefused = immutabilityOf(one, desired) && 'maybe';
+      return { path: [...FOR_PROVIDER, ...one.path], from: one.actual, to: one.facts?.default, isRefused };
+    });
+  return [...changes, ...resets.filter(({ path }) => !changes.some((change) => overlap(change.path, path)))];
 }
 
 const isEnforced = (manifest: Manifest): boolean => allows(manifest, 'Update') && !manifest.isPaused;
-
-/** The provider compares before it late-initializes, so what AWS has and the spec lacks goes back to its default. */
-function resets(desired: Manifest, observed: Manifest): FieldChange[] {
-  return [...(factsOf(desired)?.fields ?? [])].flatMap(([name, facts]) => {
-    const from = observed.atProvider(name);
-    const isStated = [name, `${name}Ref`, `${name}Selector`].some((field) => desired.parameter(field) !== undefined);
-    if (isStated || facts.computed || facts.hook || isAbsent(from) || name === 'region') return [];
-    const isDefault =
-      facts.default === undefined ? isZero(from) : isEqual(from, facts.default) || from === String(facts.default);
-    return isDefault
-      ? []
-      : { path: [...FOR_PROVIDER, name], from, to: facts.default, isRefused: facts.immutable && 'maybe' };
-  });
-}
 
 function changesOfSpec(desired: Manifest, observed: Manifest, removable?: JsonObject): FieldChange[] {
   // The API server stores a Secret's `stringData` as `data`.
@@ -158,17 +138,4 @@ function settingsOf(...objects: (JsonObject | undefined)[]): (JsonObject | undef
     );
     return object && { ...omit(object, ['apiVersion', 'kind', 'status']), metadata: { labels, annotations } };
   });
-}
-
-/** The fields of a spec that no known release has. One that the live resource has comes from a later release. */
-export function undeclaredFields(desired: Manifest, observed: Manifest | undefined): UnknownField[] {
-  if (!factsOf(desired)) return [];
-  const known = desired.aws?.namespaced ? SPEC_FIELDS : [...SPEC_FIELDS, ...CLUSTER_SCOPED_SPEC_FIELDS];
-  const names = keysIn(desired.get('spec')).filter((name) => !known.includes(name));
-  const atTop = keysIn(desired.toJSON()).filter((name) => !TOP_FIELDS.includes(name));
-  return [
-    ...atTop.map((name) => ({ path: [name], known: TOP_FIELDS })),
-    ...names.map((name) => ({ path: ['spec', name], known })),
-    ...unknownFields(desired),
-  ].filter(({ path }) => observed?.get(...path) === undefined);
 }

@@ -31,8 +31,8 @@ interface Place {
   readonly facts: FieldFacts | undefined;
   /** The field, or a block around it, has a hook that is not understood. */
   readonly isHooked: boolean;
-  /** In `atProvider` a missing field is unknown rather than unset. `drift` adds what a stated block leaves out. */
-  readonly against: 'spec' | 'status' | 'drift';
+  /** In `atProvider` a missing field is unknown rather than unset. The last two add what the spec leaves out. */
+  readonly against: 'spec' | 'status' | 'drift' | 'takeover';
   /** The top-level parameters that are stated. */
   readonly parameters: JsonObject;
 }
@@ -58,12 +58,16 @@ export function driftOf(observed: Manifest): Difference[] {
  * late-initializes, so a top-level value that AWS has and the spec lacks counts too, with `stated` as null.
  */
 export function differencesOnTakeover(manifest: Manifest, observed: Manifest): Difference[] {
-  const [parameters, actual] = [
-    asObject(manifest.get('spec', 'forProvider')) ?? {},
+  const found = compare(
+    manifest,
+    manifest.get('spec', 'forProvider'),
     observed.get('status', 'atProvider'),
-  ];
-  const place: Place = { path: [], facts: factsOf(manifest), isHooked: false, against: 'drift', parameters };
-  return [...inBlock(parameters, actual, place), ...omitted(parameters, actual, place)];
+    'takeover',
+  );
+  // The provider never updates a field that only `initProvider` states.
+  const initial = asObject(manifest.get('spec', 'initProvider'));
+  const isLeftAlone = ([name]: Path): boolean => name === 'region' || isStated(name, initial, factsOf(manifest));
+  return found.filter(({ path, stated }) => stated !== null || !isLeftAlone(path));
 }
 
 /** Between two sets of parameters of the manifest's kind. A field that `other` lacks differs, unless it is zero. */
@@ -104,16 +108,28 @@ function inBlock(stated: JsonObject, actual: Json | undefined, place: Place): Di
     for (const one of inValue(ours, theirs, { ...place, path: [...place.path, name], facts, isHooked }))
       found.push(one);
   }
-  return place.against === 'drift' && place.path.length > 0 ? [...found, ...omitted(stated, actual, place)] : found;
+  const countsOmitted = place.against === 'takeover' || (place.against === 'drift' && place.path.length > 0);
+  return countsOmitted ? [...found, ...omitted(stated, actual, place)] : found;
 }
 
 function omitted(stated: JsonObject, actual: Json | undefined, place: Place): Difference[] {
   return keysIn(actual).flatMap((name) => {
     const [facts, value] = [place.facts?.fields?.get(name), getIn(actual, [name])];
-    if (!facts || facts.computed || facts.hook || facts.refersTo || !isAbsent(stated[name]) || isZero(value)) return [];
-    if (typeof value !== 'object' && String(value) === String(facts.default)) return [];
+    if (!facts || facts.computed || facts.hook || !isAbsent(stated[name]) || isDefault(value, facts)) return [];
+    // Drift is reported of a resource that looks healthy, so it leaves out the doubtful cases.
+    if (place.against === 'drift' ? facts.refersTo || isZero(value) : isStated(name, stated, place.facts)) return [];
     return reported(unlike(place), null, value, { ...place, path: [...place.path, name], facts });
   });
+}
+
+function isDefault(value: Json | undefined, facts: FieldFacts): boolean {
+  if (isAbsent(value) || facts.default === undefined) return isZero(value);
+  return typeof value !== 'object' && String(value) === String(facts.default);
+}
+
+/** Whether the block has the field, or a reference or a selector that fills it. */
+function isStated(name: unknown, block: JsonObject | undefined, facts: FieldFacts | undefined): boolean {
+  return keysIn(block).some((key) => !isAbsent(block?.[key]) && (facts?.fields?.get(key)?.fills ?? key) === name);
 }
 
 function inValue(stated: Json, actual: Json | undefined, place: Place): Difference[] {

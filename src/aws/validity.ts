@@ -1,11 +1,11 @@
 // Predicts which specs the API server refuses. A wrong answer fails a healthy team's plan, so a fault counts only if every
 // known release refuses it, and the live resource does not show that its cluster takes it.
-import { asSet, isAbsent, isEqual, isObject, type Json, type Path } from '../model/json.ts';
+import { asSet, isAbsent, isEqual, isObject, keysIn, type Json, type Path } from '../model/json.ts';
 import { removableFields } from '../model/managed-fields.ts';
 import { INIT_PROVIDER, type Manifest } from '../model/manifest.ts';
 import { allows, POLICIES } from '../model/policies.ts';
 import { namesIn, valueAt } from '../model/shapes.ts';
-import { factsOf, type FieldFacts, type Shape } from './facts/index.ts';
+import { factsOf, unknownFields, type FieldFacts, type Shape, type UnknownField } from './facts/index.ts';
 
 export type Type = 'a string' | 'a number' | 'a boolean' | 'a list' | 'an object';
 
@@ -40,8 +40,32 @@ const ITEM_SHAPES: Readonly<Partial<Record<Shape, Shape>>> = {
   objects: 'object',
 };
 
+const SPEC_FIELDS = [
+  'forProvider',
+  'initProvider',
+  'managementPolicies',
+  'providerConfigRef',
+  'writeConnectionSecretToRef',
+];
+const CLUSTER_SCOPED_SPEC_FIELDS = ['deletionPolicy', 'managementPolicy', 'providerRef', 'publishConnectionDetailsTo'];
+
+const TOP_FIELDS = ['apiVersion', 'kind', 'metadata', 'spec', 'status'];
+
 const TEXT: FieldFacts = { shape: 'string' };
 const REQUIRED_TEXT: FieldFacts = { shape: 'string', required: 'always' };
+
+/** The fields of a spec that no known release has. One that the live resource has comes from a later release. */
+export function undeclaredFields(desired: Manifest, observed: Manifest | undefined): UnknownField[] {
+  if (!factsOf(desired)) return [];
+  const known = desired.aws?.namespaced ? SPEC_FIELDS : [...SPEC_FIELDS, ...CLUSTER_SCOPED_SPEC_FIELDS];
+  const names = keysIn(desired.get('spec')).filter((name) => !known.includes(name));
+  const atTop = keysIn(desired.toJSON()).filter((name) => !TOP_FIELDS.includes(name));
+  return [
+    ...atTop.map((name) => ({ path: [name], known: TOP_FIELDS })),
+    ...names.map((name) => ({ path: ['spec', name], known })),
+    ...unknownFields(desired),
+  ].filter(({ path }) => observed?.get(...path) === undefined);
+}
 
 /** The versions that known releases serve in the manifest's API group, if its own is not among them. */
 export function versionsInstead(desired: Manifest, observed: Manifest | undefined): string[] | undefined {

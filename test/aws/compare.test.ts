@@ -1,5 +1,5 @@
 import { describe, expect, test } from 'vitest';
-import { differences, differencesFromAws } from '../../src/aws/compare.ts';
+import { differences, differencesFromAws, differencesOnTakeover } from '../../src/aws/compare.ts';
 import { formatPath } from '../../src/model/json.ts';
 import { Manifest } from '../../src/model/manifest.ts';
 import { managed, observe } from '../support/resources.ts';
@@ -146,4 +146,31 @@ test('between two specs, a new field and a reference count, and a zero does not'
     { path: ['cidrBlock'], stated: 'a', actual: undefined },
     { path: ['vpcIdRef', 'name'], stated: 'b', actual: 'a' },
   ]);
+});
+
+describe('a takeover', () => {
+  const resets = (type, forProvider, atProvider, initProvider) => {
+    const wanted = kindOf(type, forProvider);
+    const manifest = Manifest.of({ ...wanted, spec: { ...wanted.spec, initProvider } });
+    return shown(differencesOnTakeover(manifest, Manifest.of(observe(wanted, { atProvider }))));
+  };
+
+  test.each([
+    ['resets what the spec lacks', {}, { deletionProtection: true }, ['deletionProtection']],
+    ['turns on what is on by default', {}, { autoMinorVersionUpgrade: false }, ['autoMinorVersionUpgrade']],
+    ['leaves a default alone', {}, { autoMinorVersionUpgrade: true, deletionProtection: false }, []],
+    ['leaves what AWS computes, and the region', {}, { vpcSecurityGroupIds: ['sg-1'], region: 'eu-west-1' }, []],
+  ])('%s', (_, forProvider, atProvider, expected) => {
+    expect(resets('rds/Instance', forProvider, atProvider)).toEqual(expected);
+  });
+
+  test.each([
+    ['nothing', {}, undefined, ['securityGroupIds']],
+    ['references', { securityGroupIdRefs: [{ name: 'a' }] }, undefined, []],
+    ['a selector', { securityGroupIdSelector: { matchControllerRef: true } }, undefined, []],
+    ['initProvider', {}, { securityGroupIds: ['sg-2'] }, []],
+    ['a reference in initProvider', {}, { securityGroupIdRefs: [{ name: 'a' }] }, []],
+  ])('of a field that %s fills', (_, forProvider, initProvider, expected) => {
+    expect(resets('memorydb/Cluster', forProvider, { securityGroupIds: ['sg-1'] }, initProvider)).toEqual(expected);
+  });
 });

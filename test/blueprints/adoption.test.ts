@@ -84,6 +84,7 @@ test.each([
     {},
     ['enabledCloudwatchLogsExports'],
   ],
+  ['a default would be turned on again', { deleteAutomatedBackups: false }, {}, ['deleteAutomatedBackups']],
   ['AWS has what the provider leaves alone', { port: 5433, engineMode: 'provisioned' }, {}, undefined],
   ['only settings of the provider differ', { applyImmediately: false, skipFinalSnapshot: true }, {}, undefined],
   [

@@ -1,8 +1,7 @@
 // What only `plan` reports: faults in the files that it is given, and in what the authors wrote.
-import { undeclaredFields } from '../../aws/changes.ts';
 import { factsOf } from '../../aws/facts/index.ts';
 import { weakenedProtections } from '../../aws/losses.ts';
-import { missingFields, versionsInstead, wrongTypes } from '../../aws/validity.ts';
+import { missingFields, undeclaredFields, versionsInstead, wrongTypes } from '../../aws/validity.ts';
 import { ALLOW_CHANGE } from '../../model/annotations.ts';
 import type { Declaration, Finding, Findings, Statement } from '../../model/finding.ts';
 import { formatPath, isAbsent, isObject } from '../../model/json.ts';

@@ -170,6 +170,22 @@ describe('a deletion', () => {
   });
 });
 
+test.each([
+  [['Observe'], ['enableExecuteCommand', 'networkConfiguration.assignPublicIp']],
+  [['Observe', 'LateInitialize'], ['networkConfiguration.assignPublicIp']],
+])('a takeover from %j resets %j', async (policies, fields) => {
+  const networkConfiguration = { subnets: ['subnet-1'] };
+  const service = (managementPolicies) =>
+    managed('ecs/v1beta2', 'Service', { region, networkConfiguration }, { managementPolicies });
+  const atProvider = {
+    enableExecuteCommand: true,
+    networkConfiguration: { ...networkConfiguration, assignPublicIp: true },
+  };
+  const out = await plan({ web: service(['*']) }, { web: healthy(service(policies), { atProvider }) });
+  const reset = out.fields.filter(({ from, to }) => from === true && !to);
+  expect(reset.map(({ path }) => path.replace('spec.forProvider.', '')).sort()).toEqual(fields);
+});
+
 describe('what the step would do', () => {
   const route = (destinationCidrBlock, spec = {}) =>
     managed('ec2/v1beta1', 'Route', { region, routeTableId: 'rtb-1', destinationCidrBlock }, spec);
