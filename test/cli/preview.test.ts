@@ -145,7 +145,7 @@ test("--diff hides a container's command", () => {
   ]);
   const diff = (fields) =>
     changesOf({ spec: { forProvider: fields } }, { spec: { forProvider: { containerDefinitions } } }).join('\n');
-  for (const before of [{}, { containerDefinitions: containerDefinitions.replace('"a"', '"b"') }]) {
+  for (const before of [{}, { containerDefinitions: containerDefinitions.replaceAll('canary', 'canary-2') }]) {
     expect(diff(before)).toContain('(hidden)');
     expect(diff(before)).not.toContain('canary');
   }
@@ -189,4 +189,15 @@ describe('what cannot be used is exit 2, with the place and no stack trace', () 
     expect(stderr).toMatch(message);
     expect(stderr).not.toMatch(/^\s+at /m);
   });
+});
+
+test.each([
+  ['one field', '{"a":1,"b":3}', ['  - spec.policy.b: 2', '  + spec.policy.b: 3']],
+  [
+    'only its form',
+    '{"b":2,"a":1}',
+    [expect.stringContaining('- spec.policy: '), expect.stringContaining('+ spec.policy: ')],
+  ],
+])('the diff of a document shows a change of %s', (_, policy, lines) => {
+  expect(changesOf({ spec: { policy: '{"a":1,"b":2}' } }, { spec: { policy } })).toEqual(lines);
 });

@@ -2,21 +2,12 @@
 import type { Outcome } from '../../engine/pass.ts';
 import { groupBy } from '../../model/collections.ts';
 import type { Composition } from '../../model/composition.ts';
-import {
-  asList,
-  compareText,
-  editsBetween,
-  formatPath,
-  type FieldEdit,
-  type Json,
-  type JsonObject,
-  type Path,
-} from '../../model/json.ts';
+import { compareText, editsBetween, formatPath, type Json, type JsonObject, type Path } from '../../model/json.ts';
 import { Manifest } from '../../model/manifest.ts';
 import { printable } from '../../model/prose.ts';
 import type { Resource } from '../../model/resource.ts';
 import { findingLine } from '../terminal.ts';
-import { redacted } from '../values.ts';
+import { detailsOf, redacted } from '../values.ts';
 
 export function formatDiff({ composite, resources }: Composition, { findings, state }: Outcome): string {
   const byKey = groupBy(findings, ({ key }) => key);
@@ -51,22 +42,17 @@ function fateOf({ fate, origin, observed, opensGuard }: Resource): string | unde
 }
 
 export function changesOf(before: JsonObject = {}, after: JsonObject): string[] {
-  const line = (sign: string, object: JsonObject, path: Path, value: Json | undefined): string[] =>
+  const [old, edited] = [Manifest.of(before), Manifest.of(after)];
+  const line = (sign: string, manifest: Manifest, path: Path, value: Json | undefined): string[] =>
     value === undefined
       ? []
-      : [printable(`  ${sign} ${formatPath(path)}: ${JSON.stringify(redacted(Manifest.of(object), path, value))}`)];
-  return itemized({ path: [], from: before, to: after }).flatMap(({ path, from, to }) => [
-    ...line('-', before, path, from),
-    ...line('+', after, path, to),
-  ]);
-}
-
-/** The edits within an edit, sorted by path. Two lists of one length are compared item by item. */
-function itemized({ path, from, to }: FieldEdit): FieldEdit[] {
-  const edits = editsBetween(from, to, from, path).sort((a, b) => compareText(a.path.join('\0'), b.path.join('\0')));
-  return edits.flatMap((edit) => {
-    const [was, is] = [asList(edit.from), asList(edit.to)];
-    if (was.length === 0 || was.length !== is.length) return edit;
-    return was.flatMap((item, i) => itemized({ path: [...edit.path, i], from: item, to: is[i] }));
-  });
+      : [printable(`  ${sign} ${formatPath(path)}: ${JSON.stringify(redacted(manifest, path, value))}`)];
+  return editsBetween(before, after, before)
+    .sort((a, b) => compareText(a.path.join('\0'), b.path.join('\0')))
+    .flatMap((edit) => {
+      // A document that is only written in another way has no details.
+      const details = detailsOf(edited, edit);
+      return details.length > 0 ? details : edit;
+    })
+    .flatMap(({ path, from, to }) => [...line('-', old, path, from), ...line('+', edited, path, to)]);
 }
