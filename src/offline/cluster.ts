@@ -137,6 +137,10 @@ export function hasKey({ manifest }: Read): boolean {
 
 export const idOf = ({ type, namespace, name }: Manifest): string => [type, namespace, name].join('/');
 
+export function titleOf({ kind, namespace, name = '' }: Manifest): string {
+  return `${kind} ${namespace ? `${namespace}/` : ''}${name}`.trim();
+}
+
 /** The UID tells apart the dumps of two clusters. A rendered resource has no UID, and may have only its key. */
 function identityOf(manifest: Manifest): string {
   const { group, kind, namespace, name } = manifest;

@@ -4,6 +4,7 @@ import type { Step } from '../engine/pass.ts';
 import { PREFIX } from '../model/annotations.ts';
 import { Composite } from '../model/composite.ts';
 import { Composition, type Requirement } from '../model/composition.ts';
+import type { Finding } from '../model/finding.ts';
 import { asObject, asText, getIn, omit, type Json, type JsonObject } from '../model/json.ts';
 import { Manifest } from '../model/manifest.ts';
 import { Resource } from '../model/resource.ts';
@@ -45,6 +46,17 @@ export function stepOf({ xr, slots, renderedXr, input, environment = {}, fetch =
   );
   const context = new PlainSource({ [ENVIRONMENT_KEY]: environment });
   return { input, composition: new Composition(composite, resources, (_, wanted) => fetch(wanted)), context };
+}
+
+/** A resource's manifest before and after the edit that came with one of its findings. */
+export function manifestsAround(
+  { authored, manifest, log }: Resource,
+  finding: Finding,
+): Record<'before' | 'after', Manifest> {
+  const index = log.findIndex((entry) => entry.finding === finding);
+  const before = log.slice(0, index).findLast(({ edit }) => edit?.manifest)?.edit?.manifest ?? authored ?? manifest;
+  const edit = log[index]?.edit;
+  return { before, after: edit?.request?.manifest ?? edit?.manifest ?? before };
 }
 
 /** Users name their Function objects as they like, so the input's group counts too. */

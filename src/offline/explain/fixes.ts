@@ -7,6 +7,7 @@ import { Manifest } from '../../model/manifest.ts';
 import { orphaned } from '../../model/policies.ts';
 import type { Resource } from '../../model/resource.ts';
 import { hashedName, newGeneration } from '../../rules/ecs-task-definition/generation.ts';
+import { manifestsAround } from '../stack.ts';
 
 export interface Fix {
   readonly object: Manifest;
@@ -25,17 +26,13 @@ export function fixOf(resource: Resource, remedies: readonly Finding[]): Fix | u
 
   const clearing = remedies.filter(({ error }) => error === 'fixed');
   const needed = clearing.length > 0 ? clearing : remedies;
-  const edits: FieldEdit[] = [];
-  let before = authored;
-  for (const { finding, edit } of resource.log) {
-    const after = edit?.manifest ?? before;
-    if (needed.includes(finding)) edits.push(...editsOn(object, before, after));
-    before = after;
-  }
+  const edits = resource.log
+    .filter(({ finding }) => needed.includes(finding))
+    .flatMap(({ finding }) => editsOn(object, manifestsAround(resource, finding)));
   return edits.length > 0 ? { object, edits } : undefined;
 }
 
-function editsOn(live: Manifest, before: Manifest, after: Manifest): FieldEdit[] {
+function editsOn(live: Manifest, { before, after }: Record<'before' | 'after', Manifest>): FieldEdit[] {
   return editsBetween(before.toJSON(), after.toJSON(), live.toJSON())
     .filter(({ path }) => !String(path.at(-1)).startsWith(PREFIX))
     .map((edit) => {
@@ -55,5 +52,5 @@ function replacementOf(authored: Manifest, object: Manifest): Fix | undefined {
   // The other annotations are those of kubectl, the provider and GitOps tools, and are about the old object.
   const metadata = { name, namespace, labels, annotations: { [SOURCE_NAME]: source } };
   const successor = Manifest.of({ apiVersion, kind, metadata, spec: generation.get('spec') });
-  return { object, edits: editsOn(object, object, orphaned(object)), successor };
+  return { object, edits: editsOn(object, { before: object, after: orphaned(object) }), successor };
 }

@@ -7,13 +7,14 @@ import { holdsData } from '../../aws/kinds.ts';
 import type { Effects } from '../../effects/assess.ts';
 import { EXTERNAL_NAME, isMark } from '../../model/annotations.ts';
 import { groupBy } from '../../model/collections.ts';
-import type { Finding } from '../../model/finding.ts';
-import { asText } from '../../model/json.ts';
+import { compareFindings, type Finding } from '../../model/finding.ts';
+import { asText, editsBetween } from '../../model/json.ts';
 import { removableFields } from '../../model/managed-fields.ts';
 import type { Manifest } from '../../model/manifest.ts';
 import { allows, isOrphaned } from '../../model/policies.ts';
 import type { Resource } from '../../model/resource.ts';
 import type { Cluster } from '../cluster.ts';
+import { manifestsAround } from '../stack.ts';
 
 /** Worst first. */
 export const ACTIONS = ['refused', 'delete', 'replace', 'update', 'move', 'import', 'create'] as const;
@@ -28,14 +29,14 @@ export interface Change {
   readonly fields: readonly FieldChange[];
   /** What the step does with the change. */
   readonly step: 'applies' | 'edits' | 'holds' | 'withholds' | 'keeps' | 'orphans' | 'replaces';
-  /** Of a deletion. A nested XR holds the data of what it composes. */
+  /** Set for a deletion. A nested XR holds the data of what it composes. */
   readonly holdsData?: boolean;
   readonly deletesData?: boolean;
   /** Git approves the deletion, by `removed` or by an `allow-delete` that it had before. */
   readonly isApproved?: boolean;
-  /** Of a move: the old key. */
+  /** The old key of a resource that moves. */
   readonly from?: string;
-  /** Over a fleet, the fields that a finding's edit changes. */
+  /** Where the step is added: the fields that the edit behind one finding changes. */
   readonly fieldsBy?: (finding: Finding) => readonly FieldChange[];
 }
 
@@ -49,8 +50,8 @@ export interface Plan {
 
 export const NO_EFFECTS: Effects = { removals: [], applications: [], shifts: [] };
 
-export function titleOf({ kind, namespace, name = '' }: Manifest): string {
-  return `${kind} ${namespace ? `${namespace}/` : ''}${name}`.trim();
+export function withFindings(plan: Plan, more: readonly Finding[]): Plan {
+  return { ...plan, findings: [...plan.findings, ...more].sort(compareFindings) };
 }
 
 export interface Setting {
@@ -58,7 +59,10 @@ export interface Setting {
   readonly isInstalled: boolean;
   /** Only a Composition shows that the step will still run, and with which input. */
   readonly isInPipeline: boolean;
-  readonly nesting: Cluster;
+  /** The authors change nothing, and the change to plan is that the step is added. */
+  readonly addsStep?: boolean;
+  /** Where to find what a nested XR composes. */
+  readonly cluster: Cluster;
 }
 
 export function movesIn({ removals }: Effects): (Change & { readonly from: string })[] {
@@ -72,7 +76,7 @@ export function movesIn({ removals }: Effects): (Change & { readonly from: strin
 /** The effects that the resolver acted on, each with what it decided. */
 export function changesIn(
   { removals, applications }: Effects,
-  { isInstalled, isInPipeline, nesting }: Setting,
+  { isInstalled, isInPipeline, addsStep, cluster }: Setting,
 ): Change[] {
   const leaving = removals.filter(({ resource }) => !resource.observed.isBeingDeleted);
   // A blueprint's new revision gets a key of its own, and succeeds the generation that was deployed last.
@@ -85,7 +89,12 @@ export function changesIn(
 
   const applied = applications.flatMap(({ resource, wanted: authored, predecessors }): Change | Change[] => {
     const { key, observed, origin, isEmitted } = resource;
-    if (observed?.isOfSameType(authored)) return changeOf(resource, authored, observed, isInstalled) ?? [];
+    if (observed?.isOfSameType(authored)) {
+      const change = addsStep
+        ? stepsChange(resource, authored, observed)
+        : authorsChange(resource, authored, observed, isInstalled);
+      return change ?? [];
+    }
     const predecessor =
       origin && hasRevisions(authored) ? byFamily.get(asText(authored.parameter('family')))?.[0] : undefined;
     const step = isEmitted ? editOf(resource) : 'withholds';
@@ -102,7 +111,7 @@ export function changesIn(
     // The step keeps old revisions for a rollback. No author ever composed those keys.
     if (succeeded.has(observed) || (isInstalled && isKept && !isHeld && hasRevisions(observed))) return [];
     const staysInAws = isOrphaned(observed) || (isInPipeline && isKept && isOrphaned(manifest));
-    const inside = nesting.within(observed).filter(holdsData);
+    const inside = cluster.within(observed).filter(holdsData);
     const withData = isData && inside.length === 0 ? [observed] : inside;
     const deletesData = withData.some((one) => mayExist(one) && !(one === observed ? staysInAws : isOrphaned(one)));
     return {
@@ -119,7 +128,7 @@ export function changesIn(
   return [...applied, ...deleted];
 }
 
-/** A name that users choose may be new. An ID that AWS assigns is not, and neither is what may not be created. */
+/** Whether a new resource can only be an import: it may not be created, or it states an ID that only AWS assigns. */
 function namesExistingObject(manifest: Manifest): boolean {
   if (!manifest.aws || manifest.policies.length === 0) return false;
   const hasAssignedId =
@@ -127,7 +136,7 @@ function namesExistingObject(manifest: Manifest): boolean {
   return !allows(manifest, 'Create') || (hasAssignedId && !hasRevisions(manifest));
 }
 
-function changeOf(
+function authorsChange(
   resource: Resource,
   authored: Manifest,
   observed: Manifest,
@@ -135,7 +144,7 @@ function changeOf(
 ): Change | undefined {
   const { key, manifest, origin } = resource;
   const isApplied = resource.fate === 'desired' && !resource.isHeld;
-  // A blueprint and the rules are one author.
+  // Nobody sees a blueprint's part before the rules have edited it, so their edits count as the author's.
   let fields = changesBy(origin && isApplied ? manifest : authored, observed);
   // The author's reference differs from the ARN that the step put in its place, so what the step applies counts.
   if (isInstalled && isApplied && !origin && manifest !== authored && fields.length > 0) {
@@ -143,6 +152,19 @@ function changeOf(
   }
   if (resource.mayRecreate) fields = unrefused(fields);
   return fields.length === 0 ? undefined : { key, manifest: authored, fields, ...actionOf(resource, fields) };
+}
+
+/** Every edit that reaches the live resource counts, even one that means the same to AWS. */
+function stepsChange(resource: Resource, authored: Manifest, observed: Manifest): Change | undefined {
+  const change = { key: resource.key, manifest: observed, ...actionOf(resource, []) };
+  // The step replaces a resource only if the provider is refusing a change to it, so those are the fields to show.
+  if (change.action === 'replace') return { ...change, fields: fieldChanges(authored, observed) };
+  const fields = editsBetween(authored.toJSON(), resource.manifest.toJSON(), observed.toJSON());
+  const fieldsBy = (finding: Finding): FieldChange[] => {
+    const { before, after } = manifestsAround(resource, finding);
+    return editsBetween(before.toJSON(), after.toJSON(), observed.toJSON());
+  };
+  return fields.length === 0 ? undefined : { ...change, fields, fieldsBy };
 }
 
 /** The provider refuses nothing of an object that it has yet to find or create. */
@@ -156,7 +178,7 @@ function changesBy(desired: Manifest, observed: Manifest): FieldChange[] {
   );
 }
 
-export function actionOf(resource: Resource, fields: readonly FieldChange[]): Pick<Change, 'action' | 'step'> {
+function actionOf(resource: Resource, fields: readonly FieldChange[]): Pick<Change, 'action' | 'step'> {
   // A resource that a person has deleted is held, and not retired, until its replacement can be created.
   const isReplaced =
     resource.request?.to === 'retire' || resource.log.some(({ finding }) => finding.code === 'Replacing');

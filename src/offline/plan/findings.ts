@@ -5,7 +5,6 @@ import { missingFields, undeclaredFields, versionsInstead, wrongTypes } from '..
 import { ALLOW_CHANGE } from '../../model/annotations.ts';
 import type { Declaration, Finding, Findings, Statement } from '../../model/finding.ts';
 import { formatPath, isAbsent, isObject } from '../../model/json.ts';
-import type { Log } from '../../model/log.ts';
 import type { Manifest } from '../../model/manifest.ts';
 import { listOf } from '../../model/prose.ts';
 import type { Resource } from '../../model/resource.ts';
@@ -105,24 +104,24 @@ export const PLAN = {
   },
 } satisfies { name: string; findings: Findings };
 
-export type PlanLog = Log<typeof PLAN.findings>;
+type Said = Statement<typeof PLAN.findings>;
 
-/** For what is found outside a pass. Without a key, the finding is about the XR. */
-export function findingOf(key: string | undefined, ...[code, ...details]: Statement<typeof PLAN.findings>): Finding {
+/** Without a key, the finding is about the XR. */
+export function findingOf(key: string | undefined, ...[code, ...details]: Said): Finding {
   const { severity, message }: Declaration = PLAN.findings[code];
   const said = typeof message === 'string' ? message : message(...(details as never[]));
   return { rule: PLAN.name, code, severity, key: key ?? '', message: said };
 }
 
-/** Why a key cannot be planned, by the file that is at fault. */
-export function faultsIn({ key, desired, observed }: Slot): Map<string, string> {
+/** Why a key cannot be planned, once for each file that is at fault. */
+export function faultsIn({ key, desired, observed }: Slot): Finding[] {
   const faults = new Map<string, string>();
   for (const [one, another] of [desired, observed]) {
     const ofKey = !key ? 'a resource has neither a name nor a key' : another && 'a second resource has the same key';
     const fault = one && (ofKey ?? faultOf(one.manifest));
     if (fault) faults.set((another ?? one).file, fault);
   }
-  return faults;
+  return Array.from(faults, ([file, fault]) => findingOf(key, 'MalformedResource', file, fault));
 }
 
 function faultOf(manifest: Manifest): string | undefined {
@@ -133,41 +132,44 @@ function faultOf(manifest: Manifest): string | undefined {
   return path && `${formatPath(path)} is not an object`;
 }
 
-/** An installed step may remove an unknown field itself, so then only what it applies counts. */
-export function checkFields(log: PlanLog, changes: readonly Change[], isInstalled: boolean): void {
-  for (const resource of log.composition.resources) {
-    const { authored, observed, fate } = resource;
-    const manifest = isInstalled && fate === 'desired' ? resource.manifest : authored;
-    if (!manifest?.aws) continue;
-    if (!observed && !factsOf(manifest)) log.report(resource, 'UnknownKind', `${manifest.kind}.${manifest.group}`);
-    const weakened = observed?.isOfSameType(manifest) ? weakenedProtections(manifest, observed) : [];
-    if (weakened.length > 0) log.report(resource, 'ProtectionWeakened', listOf(weakened));
-    for (const { path, known } of undeclaredFields(manifest, observed)) {
-      log.report(resource, 'UnknownField', formatPath(path), manifest.kind, suggest(String(path.at(-1)), known));
-    }
-    checkValidity(log, resource, manifest, isInstalled);
-  }
-  for (const { key, action, fields } of changes) {
+/** What the API server or the provider would make of the fields of each resource. */
+export function checkFields(
+  resources: readonly Resource[],
+  changes: readonly Change[],
+  isInstalled: boolean,
+): Finding[] {
+  const ofSpecs = resources.flatMap((resource) =>
+    Array.from(checkSpec(resource, isInstalled), (said) => findingOf(resource.key, ...said)),
+  );
+  const ofChanges = changes.flatMap(({ key, action, fields }) => {
     const unsure = fields.filter(({ isRefused }) => isRefused === 'maybe').map(({ path }) => formatPath(path));
-    if (action === 'update' && unsure.length > 0) log.report(log.composition.get(key), 'MayBeRefused', listOf(unsure));
-  }
+    return action === 'update' && unsure.length > 0 ? findingOf(key, 'MayBeRefused', listOf(unsure)) : [];
+  });
+  return [...ofSpecs, ...ofChanges];
 }
 
-function checkValidity(log: PlanLog, resource: Resource, manifest: Manifest, isInstalled: boolean): void {
-  const { observed } = resource;
+function* checkSpec(resource: Resource, isInstalled: boolean): Iterable<Said> {
+  const { authored, observed, fate, log } = resource;
+  // An installed step may remove an unknown field itself, so then only what it applies counts.
+  const manifest = isInstalled && fate === 'desired' ? resource.manifest : authored;
+  if (!manifest?.aws) return;
+  if (!observed && !factsOf(manifest)) yield ['UnknownKind', manifest.type];
+  const weakened = observed?.isOfSameType(manifest) ? weakenedProtections(manifest, observed) : [];
+  if (weakened.length > 0) yield ['ProtectionWeakened', listOf(weakened)];
+  for (const { path, known } of undeclaredFields(manifest, observed)) {
+    yield ['UnknownField', formatPath(path), manifest.kind, suggest(String(path.at(-1)), known)];
+  }
   const versions = versionsInstead(manifest, observed);
-  if (versions) log.report(resource, 'UnservedVersion', manifest.kind, manifest.apiVersion, versions);
+  if (versions) yield ['UnservedVersion', manifest.kind, manifest.apiVersion, versions];
 
-  const isPutOff = isInstalled && resource.fate !== 'desired';
-  // A type that `shape` cannot mend is its finding already.
-  if (isPutOff && resource.log.some(({ finding }) => finding.rule === 'shape' && finding.severity === 'blocked'))
-    return;
+  const isPutOff = isInstalled && fate !== 'desired';
+  // The rule `shape` has already reported a type that it cannot mend.
+  if (isPutOff && log.some(({ finding }) => finding.rule === 'shape' && finding.severity === 'blocked')) return;
   // What the step puts off it will apply with the rules' edits, and perhaps with a field that it is waiting for.
-  const edited = isPutOff ? resource.log.findLast(({ edit }) => edit?.manifest)?.edit?.manifest : undefined;
+  const edited = isPutOff ? log.findLast(({ edit }) => edit?.manifest)?.edit?.manifest : undefined;
   for (const { path, wanted, found } of wrongTypes(edited ?? manifest, observed)) {
-    log.report(resource, 'WrongType', formatPath(path), wanted, found);
+    yield ['WrongType', formatPath(path), wanted, found];
   }
-  for (const path of isPutOff ? [] : missingFields(manifest, observed)) {
-    log.report(resource, 'MissingField', formatPath(path), manifest.kind);
-  }
+  if (isPutOff) return;
+  for (const path of missingFields(manifest, observed)) yield ['MissingField', formatPath(path), manifest.kind];
 }

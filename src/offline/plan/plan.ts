@@ -1,32 +1,29 @@
 // What a change will do to AWS. A fleet's plan is the plan of each of its XRs, where the change is to add the step.
-import { assess, type Effects } from '../../effects/assess.ts';
+import { assess } from '../../effects/assess.ts';
 import { runPass, type Outcome, type Step } from '../../engine/pass.ts';
 import { Approvals } from '../../lifecycle/approvals.ts';
 import { decide } from '../../lifecycle/resolve.ts';
 import { isMark, KEPT } from '../../model/annotations.ts';
 import { groupBy } from '../../model/collections.ts';
 import { CONDITION_TYPE } from '../../model/composite.ts';
-import { compareFindings } from '../../model/finding.ts';
 import { keysIn } from '../../model/json.ts';
-import { Log } from '../../model/log.ts';
 import type { Manifest } from '../../model/manifest.ts';
 import { count } from '../../model/prose.ts';
-import { hidesAuthors, type Cluster } from '../cluster.ts';
+import { hidesAuthors, titleOf, type Cluster } from '../cluster.ts';
 import { invalidStep, UsageError } from '../errors.ts';
 import type { Proposal } from '../proposal.ts';
 import { afterMoves, NO_XR, stepOf, type Slot, type Stack } from '../stack.ts';
 import {
   changesIn,
   movesIn,
-  titleOf,
   unrefused,
+  withFindings,
   type Action,
   type Change,
   type Plan,
   type Setting,
 } from './changes.ts';
-import { stepsOwnChange } from './edits.ts';
-import { checkFields, faultsIn, findingOf, PLAN, type PlanLog } from './findings.ts';
+import { checkFields, faultsIn, findingOf, PLAN } from './findings.ts';
 import { withRivals } from './rivals.ts';
 
 export interface Report {
@@ -35,8 +32,10 @@ export interface Report {
   readonly of: 'one XR' | 'a fleet' | 'a pull request';
 }
 
+type Run = Pick<Outcome, 'findings' | 'effects' | 'fatal'>;
+
 export const LACKS_NESTED_XR = 'The dump has the resources of a nested XR, but not that XR. Dump `composite` too.';
-export const STEP_NOT_SEEN =
+const STEP_NOT_SEEN =
   'Nothing shows that the step is installed. The plan also says what it would do and report if it were.';
 
 /** One XR that its author has rendered. */
@@ -48,38 +47,46 @@ export function planChange(proposal: Proposal): Report {
   }
   const isInPipeline = pipeline?.hasStep === true;
   const isInstalled = isInPipeline || signOfStep(proposal.liveXr ?? xr, slots, 'observed') !== undefined;
-  const plan = planStack(proposal, { isInstalled, isInPipeline, nesting: cluster });
+  const plan = planStack(proposal, { isInstalled, isInPipeline, cluster });
   const failure = plan.findings.find(({ code }) => code === 'StepFailed');
   if (failure) throw invalidStep(failure.message);
 
   const sign = signOfStep(proposal.renderedXr, slots, 'desired');
-  const findings = [
-    ...plan.findings,
+  const checked = withFindings(plan, [
     ...(sign ? [findingOf(undefined, 'RenderedWithStep', sign)] : []),
     ...(cluster.lacksNestedXrOf(xr) ? [findingOf(undefined, 'NotPlanned', LACKS_NESTED_XR)] : []),
-  ].sort(compareFindings);
+  ]);
   const notes = [
     ...proposal.notes,
     liveIn(proposal).length === 0 && "None of this XR's resources is in the dump, so everything counts as new.",
     ...noteOnAuthors(liveIn(proposal), 'a removed field does not show'),
-    !isInstalled && findings.some(({ rule }) => rule !== PLAN.name) && STEP_NOT_SEEN,
+    !isInstalled && plan.findings.some(({ rule }) => rule !== PLAN.name) && STEP_NOT_SEEN,
   ];
   return {
-    plans: withRivals([{ ...plan, findings }], cluster),
+    plans: withRivals([checked], cluster),
     notes: notes.filter((text) => text !== false),
     of: 'one XR',
   };
 }
 
-/** What the step and then the provider will do with an XR's desired resources. */
-export function planStack(stack: Stack, setting: Setting): Plan {
+/** What `run`, which is normally the step, and then the provider will do with an XR's desired resources. */
+export function planStack(stack: Stack, setting: Setting, run: (step: Step) => Run = runPass): Plan {
   // A moved resource gets its new spec only in a later pass, so that is the pass to plan.
   const { moves, slots } = setting.isInPipeline ? movesOf(stack) : { moves: [], slots: stack.slots };
-  return planOf({ ...stack, slots }, runPass, (log, effects) => {
-    const changes = [...moves, ...changesIn(effects, setting)];
-    checkFields(log, changes, setting.isInstalled);
-    return changes;
-  });
+  // A key with a fault is left out on both sides, so that it does not seem to be deleted.
+  const step = stepOf({ ...stack, slots: slots.filter((slot) => faultsIn(slot).length === 0) });
+  const { findings, effects, fatal } = run(step);
+  const plan = {
+    composite: titleOf(stack.xr),
+    effects,
+    changes: [],
+    findings: [...findings, ...slots.flatMap(faultsIn)],
+  };
+  if (fatal !== undefined) return withFindings(plan, [findingOf(undefined, 'StepFailed', fatal)]);
+
+  const changes = [...moves, ...changesIn(effects, setting)];
+  const checks = setting.addsStep ? [] : checkFields(step.composition.resources, changes, setting.isInstalled);
+  return withFindings({ ...plan, changes }, checks);
 }
 
 /** The moves of a first pass, and the slots as they are once those are done. */
@@ -88,7 +95,7 @@ export function movesOf(stack: Stack): { moves: ReturnType<typeof movesIn>; slot
   const step = stepOf(stack);
   const moves = hasNewKey ? movesIn(runPass(step).effects) : [];
   if (moves.length === 0) return { moves, slots: stack.slots };
-  // The step remembers what it took for a rename beside the moves.
+  // The first pass also marks what it takes for a rename, and the later pass must see those marks.
   const marked = stack.slots.map((slot) => {
     const mark = step.composition.get(slot.key)?.keptAs;
     const observed = slot.observed.map((one) => ({ ...one, manifest: one.manifest.withAnnotation(KEPT, mark) }));
@@ -98,28 +105,27 @@ export function movesOf(stack: Stack): { moves: ReturnType<typeof movesIn>; slot
 }
 
 /** Where no function runs: a resource that no XR composes, or an XR that is deleted. Only annotations approve anything. */
-export function planWithoutStep(stack: Stack, nesting: Cluster): Plan {
+export function planWithoutStep(stack: Stack, cluster: Cluster): Plan {
+  const plan = planStack(stack, { isInstalled: false, isInPipeline: false, cluster }, applyAll);
+  const { applications } = plan.effects;
   const approvals = new Approvals(undefined);
-  const applyAll = ({ composition }: Step): Run => {
-    const effects = assess(composition);
-    for (const resource of composition.resources) decide(resource);
-    return { effects, findings: [] };
-  };
-  return planOf(stack, applyAll, (log, effects) => {
-    const changes = changesIn(effects, { isInstalled: false, isInPipeline: false, nesting });
-    checkFields(log, changes, false);
-    for (const { resource, losses } of effects.applications) {
-      for (const loss of losses.filter((one) => !approvals.allow(one, 'setting', resource)))
-        log.report(resource, 'DataDestroyed', loss.field, loss.value, loss.what);
-    }
-    const isApproved = effects.applications.some(
-      ({ resource, repointings }) =>
-        repointings.length > 0 && repointings.every((one) => approvals.allow(one, 'identity', resource)),
-    );
-    return isApproved
-      ? changes.map((change) => ({ ...change, action: 'update', fields: unrefused(change.fields) }))
-      : changes;
-  });
+  const destroyed = applications.flatMap(({ resource, losses }) =>
+    losses
+      .filter((loss) => !approvals.allow(loss, 'setting', resource))
+      .map(({ field, value, what }) => findingOf(resource.key, 'DataDestroyed', field, value, what)),
+  );
+  const mayRepoint = applications.some(
+    ({ resource, repointings }) =>
+      repointings.length > 0 && repointings.every((one) => approvals.allow(one, 'identity', resource)),
+  );
+  const asUpdate = (change: Change): Change => ({ ...change, action: 'update', fields: unrefused(change.fields) });
+  return withFindings(mayRepoint ? { ...plan, changes: plan.changes.map(asUpdate) } : plan, destroyed);
+}
+
+function applyAll({ composition }: Step): Run {
+  const effects = assess(composition);
+  for (const resource of composition.resources) decide(resource);
+  return { effects, findings: [] };
 }
 
 /** What adding the step would change in every XR of a dump, if their Compositions render what is live. */
@@ -128,9 +134,7 @@ export function planFleet(cluster: Cluster): Report {
   const composed = all.filter(({ xr }) => xr !== NO_XR);
   const plans = composed.map((stack) => {
     const slots = stack.slots.filter(({ observed }) => !observed[0]?.manifest.isBeingDeleted);
-    return planOf({ ...stack, slots }, runPass, (log) =>
-      log.composition.resources.flatMap((one) => stepsOwnChange(one) ?? []),
-    );
+    return planStack({ ...stack, slots }, { isInstalled: false, isInPipeline: false, addsStep: true, cluster });
   });
   const alone = all.length - composed.length;
   const notes = [
@@ -156,28 +160,6 @@ export function objectionsTo(plans: readonly Plan[], failOn: readonly Action[]):
   const blocking = plans.flatMap((plan) => plan.findings).filter(({ severity }) => severity === 'blocked');
   const groups = groupBy([...nouns.sort().reverse(), ...blocking.map(() => 'blocking finding')], (noun) => noun);
   return Array.from(groups, ([noun, { length }]) => count(length, noun));
-}
-
-type Run = Pick<Outcome, 'findings' | 'effects' | 'fatal'>;
-
-/** A key with a fault is left out on both sides, so that it does not seem to be deleted. */
-function planOf(
-  stack: Stack,
-  run: (step: Step) => Run,
-  changesAfter: (log: PlanLog, effects: Effects) => Change[],
-): Plan {
-  const faulty = new Set(stack.slots.filter((slot) => faultsIn(slot).size > 0));
-  const step = stepOf({ ...stack, slots: stack.slots.filter((slot) => !faulty.has(slot)) });
-  const { findings, effects, fatal } = run(step);
-  const log = new Log(PLAN, step.composition);
-  if (fatal !== undefined) log.report(undefined, 'StepFailed', fatal);
-  const changes = fatal === undefined ? changesAfter(log, effects) : [];
-  for (const slot of faulty) {
-    const resource = step.composition.ensure(slot.key);
-    for (const [file, fault] of faultsIn(slot)) log.report(resource, 'MalformedResource', file, fault);
-  }
-  const all = [...log.entries.map(({ finding }) => finding), ...findings].sort(compareFindings);
-  return { composite: titleOf(stack.xr), effects, changes, findings: all };
 }
 
 function liveIn({ slots }: Stack): Manifest[] {

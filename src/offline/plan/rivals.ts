@@ -1,12 +1,12 @@
 // Two managed resources that stand for one object undo each other's changes, and deleting either deletes it.
 import { asLive, namesInAws, samenessOf, type Named } from '../../aws/identity.ts';
 import { groupBy } from '../../model/collections.ts';
-import { compareFindings, type Finding } from '../../model/finding.ts';
+import type { Finding } from '../../model/finding.ts';
 import type { Manifest } from '../../model/manifest.ts';
 import { allows, isOrphaned } from '../../model/policies.ts';
 import type { Resource } from '../../model/resource.ts';
-import { idOf, type Cluster } from '../cluster.ts';
-import { titleOf, type Plan } from './changes.ts';
+import { idOf, titleOf, type Cluster } from '../cluster.ts';
+import { withFindings, type Plan } from './changes.ts';
 import { findingOf } from './findings.ts';
 
 interface Writer extends Named {
@@ -44,7 +44,7 @@ export function withRivals(plans: readonly Plan[], cluster: Cluster): Plan[] {
       const rival = nameOf(writer) && byName.get(nameOf(writer))?.find(isRival);
       return rival ? findingOf(writer.key, 'WrittenTwice', rival.title) : [];
     });
-    return found.length > 0 ? { ...plan, findings: [...plan.findings, ...found].sort(compareFindings) } : plan;
+    return withFindings(plan, found);
   });
 }
 

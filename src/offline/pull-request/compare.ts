@@ -4,12 +4,11 @@ import { asAuthored } from '../../aws/authorship.ts';
 import { kindOf } from '../../effects/renames.ts';
 import { cached, groupBy } from '../../model/collections.ts';
 import { CONDITION_TYPE } from '../../model/composite.ts';
-import { compareFindings } from '../../model/finding.ts';
 import { isEqual, sortedJson, type Path } from '../../model/json.ts';
 import type { Manifest } from '../../model/manifest.ts';
 import type { Cluster } from '../cluster.ts';
 import { Unplannable } from '../errors.ts';
-import type { Change, Plan } from '../plan/changes.ts';
+import { withFindings, type Change, type Plan } from '../plan/changes.ts';
 import { findingOf } from '../plan/findings.ts';
 import { planStack } from '../plan/plan.ts';
 import type { Slot, Stack } from '../stack.ts';
@@ -53,7 +52,7 @@ export class Comparer {
   #planOf(stack: Stack, { pipeline: { ourStep } }: Side): Plan {
     // Once the step is taken out, its edits go too, and so they are changes.
     const hasStep = ourStep !== undefined;
-    return planStack(stack, { isInstalled: hasStep, isInPipeline: hasStep, nesting: this.cluster });
+    return planStack(stack, { isInstalled: hasStep, isInPipeline: hasStep, cluster: this.cluster });
   }
 
   /** Returns `first` itself if it needs no correction. */
@@ -77,11 +76,9 @@ export class Comparer {
 
     const known = new Set(noise.map(textOf));
     const unrendered = quiet.filter(({ key, desired }) => desired.length > 0 && !desiredIn(stack, key));
-    return {
-      ...plan,
-      changes: plan.changes.filter((change) => isHeldBack(change) || !known.has(textOf(change))),
-      findings: [...plan.findings, ...unrendered.map(({ key }) => findingOf(key, 'NotRendered'))].sort(compareFindings),
-    };
+    const changes = plan.changes.filter((change) => isHeldBack(change) || !known.has(textOf(change)));
+    const warnings = unrendered.map(({ key }) => findingOf(key, 'NotRendered'));
+    return withFindings({ ...plan, changes }, warnings);
   }
 }
 

@@ -2,9 +2,8 @@
 import { groupBy, groupByEach } from '../../model/collections.ts';
 import { isEqual, keysIn, merge, type JsonObject } from '../../model/json.ts';
 import { Manifest } from '../../model/manifest.ts';
-import { idOf, type Cluster } from '../cluster.ts';
+import { idOf, titleOf, type Cluster } from '../cluster.ts';
 import { unreadable, UsageError } from '../errors.ts';
-import { titleOf } from '../plan/changes.ts';
 import { DEFINING, FUNCTION } from './definitions.ts';
 
 export interface Files {

@@ -2,15 +2,15 @@
 import { referencesOf, wrappedIn } from '../../effects/data.ts';
 import { ALLOW_DELETE } from '../../model/annotations.ts';
 import { groupBy } from '../../model/collections.ts';
-import { compareFindings, type Finding } from '../../model/finding.ts';
+import type { Finding } from '../../model/finding.ts';
 import { compareText, isEqual, type JsonObject } from '../../model/json.ts';
 import { appliedFields, asIfComposed } from '../../model/managed-fields.ts';
 import { FOR_PROVIDER, Manifest } from '../../model/manifest.ts';
 import { isOrphaned } from '../../model/policies.ts';
 import { count, listOf } from '../../model/prose.ts';
-import { idOf, type Cluster } from '../cluster.ts';
+import { idOf, titleOf, type Cluster } from '../cluster.ts';
 import { Unplannable, UsageError } from '../errors.ts';
-import { NO_EFFECTS, titleOf, type Plan } from '../plan/changes.ts';
+import { NO_EFFECTS, withFindings, type Plan } from '../plan/changes.ts';
 import { findingOf, PLAN } from '../plan/findings.ts';
 import { LACKS_NESTED_XR, noteOnAuthors, planWithoutStep, type Report } from '../plan/plan.ts';
 import { withRivals } from '../plan/rivals.ts';
@@ -306,10 +306,6 @@ function isDeletionAllowed({ was, isApproved }: Edit): boolean {
 
 function approved(plan: Plan, isApproved: boolean | undefined): Plan {
   return { ...plan, changes: plan.changes.map((change) => ({ ...change, isApproved })) };
-}
-
-function withFindings(plan: Plan, more: readonly Finding[]): Plan {
-  return { ...plan, findings: [...plan.findings, ...more].sort(compareFindings) };
 }
 
 function sideOf(xr: Manifest, definitions: Definitions): Side {
