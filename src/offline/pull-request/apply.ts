@@ -53,7 +53,7 @@ export function statedIn(manifest: Manifest): JsonObject {
   return asObject(withoutNulls({ ...(keysIn(metadata).length > 0 && { metadata }), spec: manifest.get('spec') })) ?? {};
 }
 
-/** What was applied last, by the cluster's own records. Deployment tools add labels there that no file has. */
+/** What was applied last, by the cluster's records. Labels and most annotations are left out, since deployment tools add their own. */
 export function lastDeployed(live: Manifest): JsonObject | undefined {
   const record = asObject(parseDocument(live.annotation(LAST_APPLIED))) ?? deployedFields(live);
   if (!record) return undefined;

@@ -44,8 +44,10 @@ export class Composites {
     return !this.#undumped.has(xr);
   }
 
-  /** Without a namespace in the file, there may be several. */
-  like({ type, name, namespace }: Manifest): Manifest[] {
+  /** The live XR that a file's XR or claim stands for. Without a namespace in the file, there may be several. */
+  statedAs(object: Manifest): Manifest[] {
+    if (!this.isXr(object)) return this.#claimedBy(object);
+    const { type, name, namespace } = object;
     const named = this.#byName.get(`${type}/${name ?? ''}`) ?? [];
     return named.filter((xr) => !namespace || (xr.namespace ?? namespace) === namespace);
   }
@@ -64,7 +66,7 @@ export class Composites {
     return object.type === 'Namespace' ? this.outermost.filter(isInside) : [];
   }
 
-  claimedBy({ group, kind, name, namespace }: Manifest): Manifest[] {
+  #claimedBy({ group, kind, name, namespace }: Manifest): Manifest[] {
     return (this.#byClaim.get(name ?? '') ?? []).filter((xr) => {
       const claimKind = xr.text('spec', 'claimRef', 'kind');
       // By convention a claim's kind is its XR's, less a prefix.

@@ -39,6 +39,13 @@ export interface Pipeline {
   readonly credentials: readonly Manifest[];
 }
 
+/** An XR on one side of the change. */
+export interface Side {
+  readonly xr: Manifest;
+  readonly xrd: Manifest | undefined;
+  readonly pipeline: Pipeline;
+}
+
 /** Crossplane 2 keeps its own fields under `spec.crossplane`. */
 function machineryOf(xr: Manifest, ...path: string[]): Json | undefined {
   return xr.get('spec', 'crossplane', ...path) ?? xr.get('spec', ...path);
@@ -64,7 +71,7 @@ export class Definitions {
   readonly #pipelines = new Map<Manifest, Pipeline>();
   readonly #fingerprints = new Map<Manifest | undefined, string>();
 
-  /** Of two copies of an object, the later counts. The side before the change is given the one after it as `files`. */
+  /** Of two copies of an object, the later counts. For the side before the change, `files` is the side after it. */
   constructor(
     objects: readonly Manifest[],
     private readonly files?: Definitions,
@@ -109,7 +116,7 @@ export class Definitions {
 
   #isSame(ours: Manifest | undefined, theirs: Manifest | undefined, other: Definitions): boolean {
     if (this.#fingerprintOf(ours) !== other.#fingerprintOf(theirs)) return false;
-    // The API server fills in many defaults in a Composition that is not a pipeline.
+    // The API server fills in many defaults in a Composition that is not a pipeline, so only what is stated counts.
     const [stated, live] = [ours, theirs].map((one) => pick(asObject(one?.get('spec')), ['resources', 'patchSets']));
     return !ours || differences(ours, stated, live).length === 0;
   }
@@ -133,7 +140,7 @@ export class Definitions {
     return stated ? pick(object.labels, keysIn(stated.labels)) : object.labels;
   }
 
-  /** The annotations of the files' Function say how to run it here. */
+  /** The package is this side's, but the annotations come from the files, since they say how to run the function here. */
   #function(name: string): Manifest | undefined {
     const [own, stated] = [this.#named(FUNCTION, name), this.files && this.files.#named(FUNCTION, name)];
     return own && stated ? stated.with(['spec', 'package'], own.get('spec', 'package')) : (own ?? stated);
@@ -146,10 +153,21 @@ export class Definitions {
     return composition !== undefined && !matches(composition, machineryOf(xr, 'compositionRevisionSelector'));
   }
 
-  pipelineFor(xr: Manifest): Pipeline {
+  sideOf(xr: Manifest): Side {
     const composition = this.#compositionFor(xr);
     if (typeof composition === 'string') throw new Unplannable(composition);
-    return cached(this.#pipelines, composition, () => this.#pipelineOf(composition));
+    const pipeline = cached(this.#pipelines, composition, () => this.#pipelineOf(composition));
+    return { xr, xrd: this.xrdOf(xr), pipeline };
+  }
+
+  /** Undefined where `sideOf` would fail. */
+  knownSideOf(xr: Manifest): Side | undefined {
+    try {
+      return this.sideOf(xr);
+    } catch (error) {
+      if (error instanceof Unplannable) return undefined;
+      throw error;
+    }
   }
 
   #named(type: string, name: Json | undefined, namespace?: Json): Manifest | undefined {
@@ -227,7 +245,7 @@ export class Definitions {
     };
   }
 
-  /** Only a function knows what it asks for, so this goes by the words in the steps. */
+  /** Only a running function knows which objects it asks for, so this takes those whose kind the steps mention. */
   #requiredBy(steps: readonly Json[]): Manifest[] {
     const text = JSON.stringify(steps.filter((step) => !isOurStep(step)));
     const words = new Set(/(extra|required)-?resources/i.test(text) ? text.match(/\w+/g) : []);

@@ -8,7 +8,7 @@ import { Manifest } from '../../model/manifest.ts';
 import { hasKey, titleOf, type Cluster } from '../cluster.ts';
 import { movesOf } from '../plan/plan.ts';
 import { afterMoves, slotsOf, type Read, type Slot, type Stack } from '../stack.ts';
-import type { Pipeline } from './definitions.ts';
+import type { Pipeline, Side } from './definitions.ts';
 
 /** The files of one `crossplane render`. */
 export interface Rendering {
@@ -23,18 +23,16 @@ export interface Rendering {
 /** Resolves to the documents that the CLI prints, or rejects with an Unplannable. */
 export type Renderer = (rendering: Rendering) => Promise<JsonObject[]>;
 
-/** An XR on one side of the change. */
-export interface Side {
-  readonly xr: Manifest;
-  readonly xrd: Manifest | undefined;
-  readonly pipeline: Pipeline;
-}
-
 /** A key may be rendered only once another has moved. */
 const MOST_RENDERS = 4;
 
 /** Crossplane 2 names a new resource after its `generateName` and a hash. */
 const GENERATED_NAME = /[0-9a-f]{12}$/;
+
+/** The XR's live resources, with nothing desired. */
+export function liveStack(xr: Manifest, cluster: Cluster): Stack {
+  return { xr, slots: slotsOf(new Map(), byKey(cluster.composedBy(xr))), fetch: (wanted) => cluster.named(wanted) };
+}
 
 export class Stacks {
   constructor(
@@ -42,15 +40,9 @@ export class Stacks {
     private readonly renderer: Renderer,
   ) {}
 
-  /** The XR's live resources, with nothing desired. */
-  live(xr: Manifest): Stack {
-    const slots = slotsOf(new Map(), byKey(this.cluster.composedBy(xr)));
-    return { xr, slots, fetch: (wanted) => this.cluster.named(wanted) };
-  }
-
   /** Rendered with each moved resource under its new key, which is how earlier steps see it once it has moved. */
   async rendered(side: Side): Promise<Stack> {
-    const live = { ...this.live(side.xr), input: asObject(side.pipeline.ourStep?.input) };
+    const live = { ...liveStack(side.xr, this.cluster), input: asObject(side.pipeline.ourStep?.input) };
     if (side.pipeline.steps.length === 0) return live;
 
     const asked = askedMoves(live);

@@ -1,5 +1,5 @@
 // Plans one XR. A render can differ from the cluster for reasons of its own: it has no connection details, and a
-// template may make up values. A render of the live Composition tells those differences from the change.
+// template may make up values. Such noise also shows in the baseline, a render of the live Composition, and is left out.
 import { asAuthored } from '../../aws/authorship.ts';
 import { kindOf } from '../../effects/renames.ts';
 import { cached, groupBy } from '../../model/collections.ts';
@@ -12,9 +12,10 @@ import { withFindings, type Change, type Plan } from '../plan/changes.ts';
 import { findingOf } from '../plan/findings.ts';
 import { planStack } from '../plan/plan.ts';
 import type { Slot, Stack } from '../stack.ts';
-import { Stacks, type Renderer, type Side } from './render.ts';
+import type { Side } from './definitions.ts';
+import { Stacks, type Renderer } from './render.ts';
 
-export interface Sides {
+interface Sides {
   readonly after: Side;
   /** Undefined for a new XR, and if the live Composition is not known. */
   readonly before: Side | undefined;
@@ -22,20 +23,20 @@ export interface Sides {
   readonly isSameXr: boolean;
 }
 
-export class Comparer {
-  readonly stacks: Stacks;
-  /** Whether a first plan needed no correction, by its Composition and the fields that it changes. */
+export class XrPlanner {
+  readonly #stacks: Stacks;
+  /** Whether the first XR with a certain Composition and certain changed fields had a plan free of noise. */
   readonly #isPlain = new Map<string, Promise<boolean>>();
 
   constructor(
     private readonly cluster: Cluster,
     renderer: Renderer,
   ) {
-    this.stacks = new Stacks(cluster, renderer);
+    this.#stacks = new Stacks(cluster, renderer);
   }
 
   async plan(sides: Sides): Promise<Plan> {
-    const stack = await this.stacks.rendered(sides.after);
+    const stack = await this.#stacks.rendered(sides.after);
     const first = this.#planOf(stack, sides.after);
     if (first.changes.length === 0) return first;
     if (!sides.isSameXr) return this.#corrected(first, stack, sides);
@@ -58,17 +59,17 @@ export class Comparer {
   /** Returns `first` itself if it needs no correction. */
   async #corrected(first: Plan, rendered: Stack, { after, before }: Sides): Promise<Plan> {
     const mayShift = after.pipeline.steps.length > 0 && looksShifted(first, rendered);
-    const named = mayShift ? await this.stacks.withStatedNames(after, rendered).catch(instead(rendered)) : rendered;
+    const named = mayShift ? await this.#stacks.withStatedNames(after, rendered).catch(instead(rendered)) : rendered;
     const stack = named !== rendered && this.#planOf(named, after).effects.shifts.length > 0 ? named : rendered;
 
-    const baseline = before && (await this.stacks.rendered(before).catch(instead(undefined)));
+    const baseline = before && (await this.#stacks.rendered(before).catch(instead(undefined)));
     const noise = baseline ? this.#planOf(baseline, before).changes.filter((one) => isNoise(one, before, after)) : [];
     if (!baseline || noise.length === 0) return stack === rendered ? first : this.#planOf(stack, after);
 
     // A value that two renders of the same files disagree on is random.
     const isUnsure = noise.some(({ key, fields }) => fields.some(({ path }) => differsAt(key, path, baseline, stack)));
     const again = (side: Side, known: Stack): Promise<Stack> | Stack =>
-      isUnsure ? this.stacks.rendered(side).catch(instead(known)) : known;
+      isUnsure ? this.#stacks.rendered(side).catch(instead(known)) : known;
     const repeats = await Promise.all([again(before, baseline), again(after, stack)]);
     const byKey = groupBy(noise, ({ key }) => key);
     const quiet = stack.slots.map((slot) => quieted(slot, byKey.get(slot.key) ?? [], [baseline, stack], repeats));
@@ -114,7 +115,7 @@ function isNoise(change: Change, { xr, pipeline }: Side, after: Side): boolean {
   return change.action !== 'move' && !(isHeldBack(change) && xr.condition(CONDITION_TYPE)?.status === 'False');
 }
 
-/** What the dump lacks, such as a Secret, looks new on both sides, whatever it holds. */
+/** Equal for the same change in two plans. An object that the dump lacks, such as a Secret, counts only by its type. */
 function textOf({ key, action, manifest, fields }: Change): string {
   return sortedJson([key, action, fields, manifest.aws && fields.length === 0 ? manifest.get('spec') : manifest.type]);
 }

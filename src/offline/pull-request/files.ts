@@ -17,11 +17,11 @@ export interface Edit {
   readonly file: string;
   readonly wanted?: Manifest;
   readonly was?: Manifest;
-  /** What its Composition last applied, where that takes the place of `was`. */
+  /** For a composed object, which has no old file: what its Composition last applied. */
   readonly wasApplied?: JsonObject;
   /** The change leaves its file alone, so it plans nothing, even if it is an example or differs from the cluster. */
   readonly isUnchanged?: boolean;
-  /** Whether its deletion is approved, where that is not for its own annotation to say. */
+  /** If set, this decides whether the deletion is approved, and not the object's own annotation. */
   readonly isApproved?: boolean;
 }
 
