@@ -16,7 +16,7 @@ import {
 } from '../model/json.ts';
 import type { Manifest } from '../model/manifest.ts';
 
-export const HIDDEN = '(hidden)';
+const HIDDEN = '(hidden)';
 
 /** Containers and functions keep their environment under these names. */
 const ENVIRONMENT = /^(env|envVars|environment|\w*environment_?variables?)$/i;
@@ -119,7 +119,7 @@ function isSecretPair(pair: Json | undefined): boolean {
   return keysIn(pair).some((field) => PAIR_VALUE.test(field)) && keysIn(pair).some(isTelling);
 }
 
-/** It may be a misspelt password. */
+/** A field that the kind lacks may be a misspelt `password`. */
 function isUnknownParameter(manifest: Manifest, [, section, name]: Path): boolean {
   return section === 'forProvider' && factsOf(manifest) !== undefined && !fieldFacts(manifest, [name ?? '']);
 }

@@ -24,7 +24,7 @@ import { parsePath, type Entry } from './entry.ts';
 export const ENVIRONMENT_KEY = 'apiextensions.crossplane.io/environment';
 
 /** Crossplane's own fields, which `from: spec` would otherwise take for parameters. */
-const MACHINERY = [
+export const MACHINERY = [
   ...['crossplane', 'claimRef', 'resourceRefs', 'writeConnectionSecretToRef', 'publishConnectionDetailsTo'],
   ...['compositionRef', 'compositionSelector', 'compositionRevisionRef', 'compositionRevisionSelector'],
   ...['compositionUpdatePolicy', 'environmentConfigRefs'],

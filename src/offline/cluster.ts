@@ -3,7 +3,18 @@ import { asAuthored } from '../aws/authorship.ts';
 import { COMPOSITION_KEY } from '../model/annotations.ts';
 import { groupBy } from '../model/collections.ts';
 import type { Requirement } from '../model/composition.ts';
-import { asList, asSet, asText, compareText, isObject, sortedJson, type JsonObject } from '../model/json.ts';
+import {
+  asList,
+  asObject,
+  asSet,
+  asText,
+  compareText,
+  getIn,
+  isObject,
+  sortedJson,
+  type Json,
+  type JsonObject,
+} from '../model/json.ts';
 import { Manifest } from '../model/manifest.ts';
 import { listOf } from '../model/prose.ts';
 import { unreadable } from './errors.ts';
@@ -12,6 +23,11 @@ import { NO_XR, type Read, type Slot, type Stack } from './stack.ts';
 export interface Document {
   readonly file: string;
   readonly object: JsonObject;
+}
+
+export interface Named {
+  readonly name: string;
+  readonly namespace?: string;
 }
 
 export interface Member extends Read {
@@ -62,7 +78,7 @@ export class Cluster {
     return this.members.some(({ owner }) => standsFor(owner, xr));
   }
 
-  /** Leaves out what another XR composes. `crossplane render` takes no owner references, so labels count too. */
+  /** Sorts the objects into those that may be the XR's and another XR's. Files for `crossplane render` have no owner references, so labels count too. */
   resourcesOf(xr: Manifest): { own: Member[]; foreign: Member[] } {
     const others = this.members.filter(({ manifest }) => !standsFor(manifest, xr));
     const possible = others.filter(({ manifest, owner }) =>
@@ -79,16 +95,13 @@ export class Cluster {
   /** A claim's XR has a generated name, which no repository knows. Given the claim, or an XR named like it, finds that XR. */
   compositeClaimedBy(stated: Manifest): Manifest | undefined {
     if (this.hasResourcesOf(stated)) return undefined;
-    const name = labelOf(stated, 'claim-name') ?? stated.text('spec', 'claimRef', 'name') ?? stated.name;
-    const namespace =
-      labelOf(stated, 'claim-namespace') ?? stated.text('spec', 'claimRef', 'namespace') ?? stated.namespace;
+    const { name = stated.name, namespace = stated.namespace } = claimOf(stated) ?? {};
     const boundKind = stated.text('spec', 'resourceRef', 'kind') ?? stated.kind;
     const claimed = this.members.filter(({ manifest, owner }) => {
       // By convention a claim's kind is its XR's, less a prefix.
       if (labelOf(manifest, 'claim-name') !== name || !owner?.kind.endsWith(boundKind)) return false;
-      const isOutermost = owner.name === (labelOf(manifest, 'composite') ?? owner.name);
       const isInNamespace = namespace === undefined || labelOf(manifest, 'claim-namespace') === namespace;
-      return isInGroup(owner, stated) && isOutermost && isInNamespace;
+      return isInGroup(owner, stated) && isOutermostXrOf(manifest, owner) && isInNamespace;
     });
     const [first] = claimed;
     if (!first) return undefined;
@@ -137,6 +150,8 @@ export function hasKey({ manifest }: Read): boolean {
 
 export const idOf = ({ type, namespace, name }: Manifest): string => [type, namespace, name].join('/');
 
+export const uidOf = (manifest: Manifest | undefined): string | undefined => manifest?.text('metadata', 'uid');
+
 export function titleOf({ kind, namespace, name = '' }: Manifest): string {
   return `${kind} ${namespace ? `${namespace}/` : ''}${name}`.trim();
 }
@@ -144,7 +159,7 @@ export function titleOf({ kind, namespace, name = '' }: Manifest): string {
 /** The UID tells apart the dumps of two clusters. A rendered resource has no UID, and may have only its key. */
 function identityOf(manifest: Manifest): string {
   const { group, kind, namespace, name } = manifest;
-  const instance = manifest.text('metadata', 'uid') ?? manifest.annotation(COMPOSITION_KEY);
+  const instance = uidOf(manifest) ?? manifest.annotation(COMPOSITION_KEY);
   return [group, kind, namespace, name, instance].join('/');
 }
 
@@ -175,7 +190,23 @@ export function labelOf(
   manifest: Manifest,
   name: 'composite' | 'claim-name' | 'claim-namespace' | 'composition-name',
 ): string | undefined {
-  return manifest.text('metadata', 'labels', `crossplane.io/${name}`);
+  return manifest.label(`crossplane.io/${name}`);
+}
+
+/** The claim of an XR, or of the outermost XR that composes a resource. */
+export function claimOf(manifest: Manifest): Named | undefined {
+  const name = manifest.text('spec', 'claimRef', 'name') ?? labelOf(manifest, 'claim-name');
+  const namespace = manifest.text('spec', 'claimRef', 'namespace') ?? labelOf(manifest, 'claim-namespace');
+  return name === undefined ? undefined : { name, namespace };
+}
+
+export function isOutermostXrOf(resource: Manifest, xr: Manifest): boolean {
+  return xr.name === (labelOf(resource, 'composite') ?? xr.name);
+}
+
+export function matches({ labels }: Manifest, selector: Json | undefined): boolean {
+  const wanted = Object.entries(asObject(getIn(selector, ['matchLabels'])) ?? {});
+  return wanted.every(([name, value]) => getIn(labels, [name]) === value);
 }
 
 /** The label names the outermost of nested XRs, so the controller's owner reference comes first. */

@@ -3,9 +3,12 @@ import { printable } from '../model/prose.ts';
 /** A fault in the arguments or the files, which is printed without a stack trace. */
 export class UsageError extends Error {}
 
+/** A file was read to its end, but is neither YAML nor JSON. */
+export class SyntaxFault extends UsageError {}
+
 /** The cause must not quote a file's values, which may be secrets. */
-export function unreadable(place: string, cause: string): UsageError {
-  return new UsageError(printable(`${place}: ${cause}`));
+export function unreadable(place: string, cause: string, Fault = UsageError): UsageError {
+  return new Fault(printable(`${place}: ${cause}`));
 }
 
 /** For input that the step would answer with a Fatal result, which has a line for each problem. */

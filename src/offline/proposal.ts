@@ -4,7 +4,7 @@ import { groupBy } from '../model/collections.ts';
 import { asList, asObject, asText, getIn, merge, pick, type JsonObject } from '../model/json.ts';
 import type { Manifest } from '../model/manifest.ts';
 import { listOf } from '../model/prose.ts';
-import { Cluster, hasKey, type Document, type Member } from './cluster.ts';
+import { Cluster, hasKey, uidOf, type Document, type Member } from './cluster.ts';
 import { unreadable } from './errors.ts';
 import { isOurStep, slotsOf, type Read, type Stack } from './stack.ts';
 
@@ -140,7 +140,7 @@ function environmentsIn({ name, documents }: Contents): JsonObject[] {
 
 /** The XR in a repository lacks what the cluster adds, which the dump may have. */
 function withLiveState(xr: Manifest, liveXr: Manifest | undefined, resources: readonly Member[]): Manifest {
-  const [uid] = resources.flatMap(({ owner }) => owner?.text('metadata', 'uid') ?? []);
+  const [uid] = resources.flatMap(({ owner }) => uidOf(owner) ?? []);
   const metadata = { uid, ...pick(asObject(liveXr?.get('metadata')), ['uid', 'namespace', 'labels']) };
   return xr
     .with(['metadata'], merge(metadata, asObject(xr.get('metadata')) ?? {}))

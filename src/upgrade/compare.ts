@@ -24,7 +24,7 @@ const REPLACE_CRD = [
 
 const replacing = ({ name }: Crd): Partial<Change> => ({ stopsProvider: true, crd: name, steps: REPLACE_CRD });
 
-export interface Comparison {
+interface Comparison {
   /** Worst first. */
   findings: Finding[];
   /** FROM's CRDs: those of the provider that is upgraded, and the rest. */
@@ -130,7 +130,7 @@ function* clashes(next: Crd, old: Crd | undefined, neighbours: Crd[], released: 
     const what = `takes over the CRD ${old.name} from the kind ${old.kind}`;
     yield breaking('NameClash', what, `A CRD's kind ${STAYS_UNHEALTHY}`, replacing(old));
   }
-  // It holds its names already.
+  // An established CRD keeps the names that it has, so only its new names can clash.
   const held = old && old.stuckOn === undefined ? sharedNames(next, old) : [];
   if (held.length === sharedNames(next, next).length) return;
 

@@ -1,5 +1,7 @@
 import { groupBy } from '../model/collections.ts';
 import { asList, getIn, isAbsent, isObject, type Json, type JsonObject } from '../model/json.ts';
+import { Manifest } from '../model/manifest.ts';
+import { allows } from '../model/policies.ts';
 import { ANY, type FieldPath, type Finding } from './finding.ts';
 import type { Content, Use } from './uses.ts';
 
@@ -43,7 +45,7 @@ function hitsContent(finding: Finding, content: Content): boolean {
 
 function mayLack({ object, writes }: Content, path: FieldPath): boolean {
   const parent = path.slice(0, -1);
-  // A reference to a resource, not a resource.
+  // An object with no spec and no patches only refers to a resource.
   if (isAbsent(object.spec) && writes.length === 0) return false;
   if (writes.some((written) => startsWith(written, path))) return false;
 
@@ -64,11 +66,8 @@ function isWaived({ waivedBy = [], path = [] }: Finding, { object, writes }: Con
 }
 
 function neverWrites(object: JsonObject): boolean {
-  const policies = getIn(object, ['spec', 'managementPolicies']);
-  return (
-    !isAbsent(policies) &&
-    !asList(policies).some((policy) => policy === '*' || policy === 'Create' || policy === 'Update')
-  );
+  const manifest = Manifest.of(object);
+  return !allows(manifest, 'Create') && !allows(manifest, 'Update');
 }
 
 function startsWith(path: FieldPath, prefix: FieldPath): boolean {

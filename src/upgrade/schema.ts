@@ -189,7 +189,7 @@ function* compareRequired(old: JsonObject, next: JsonObject, path: FieldPath): I
   for (const [key, { field, waivedBy }] of requirements(next, path)) {
     const before = known.get(key);
     if (before && before.waivedBy.length <= waivedBy.length) continue;
-    // A child of a parent that is itself new.
+    // No existing object has a parent that is itself new, so none can lack its child.
     if (schemaAt(old, field.slice(0, -1)) === undefined) continue;
     // The API server fills in a default before it validates.
     if (getIn(schemaAt(next, field), ['default']) !== undefined) continue;

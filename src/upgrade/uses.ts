@@ -102,12 +102,12 @@ function parseFieldPath(text: Json | undefined): FieldPath[] {
 
 const GROUP = /(?<![\w.-])([a-z\d][a-z\d.-]{0,252})\/(?=v\d|[{$"'])/g;
 const COMPUTED_GROUP = /apiVersion["']?[ \t]*[:=][ \t]*(?![ \t]|["']?(?:v1\b|[a-z\d.-]{1,253}\/))/;
-/** It captures nothing if the kind is computed. */
+/** Captures the kind's name, or nothing if a template computes it. */
 const KIND = /\bkind["']?[ \t]*[:=][ \t]*["']?(?:([A-Z]\w*)(?![\w{$])|\S)/g;
 const STATUS_KEY = /^[ \t]*status:/m;
 const SPEC_KEY = /\bspec["']?[ \t]*[:=]/;
 
-/** Past this, groups are not told apart. */
+/** A document with more pairs of a group and a kind than this is taken to use its kinds in any group. */
 const MOST_PAIRS = 10_000;
 
 export function usesInTemplate(file: string, text: string): Use[] {

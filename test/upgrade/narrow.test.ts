@@ -28,6 +28,7 @@ test.each([
   ['no required field', resource({}), ['name']],
   ['the required field in initProvider', resource({}, { initProvider: { name: 'n' } }), []],
   ['no required field, only observing', resource({}, { managementPolicies: ['Observe'] }), []],
+  ['no required field, with policies from a template', resource({}, { managementPolicies: '${policies}' }), ['name']],
   ['a status that merely shows a removed field', { ...resource(), status: { atProvider: { arn: 'a' } } }, []],
   ['another version', { ...resource({ gone: 'x' }), apiVersion: `${GROUP}/v2` }, []],
   ['another group', { ...resource({ gone: 'x' }), apiVersion: 'other.io/v1' }, []],

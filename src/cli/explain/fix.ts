@@ -18,14 +18,14 @@ import type { Fix } from '../../offline/explain/fixes.ts';
 import { wrap } from '../terminal.ts';
 import { redacted } from '../values.ts';
 
-/** What would show a secret is left out. */
-export interface PrintedFix {
+/** A field that would show a secret is left out. */
+interface PrintedFix {
   /** A JSON merge patch. */
   readonly patch?: JsonObject;
   readonly command?: string;
   /** The same edits in words. */
   readonly changes: readonly string[];
-  /** Of a TaskDefinition's new generation. */
+  /** The new generation, if the resource is a TaskDefinition. */
   readonly manifest?: JsonObject;
 }
 

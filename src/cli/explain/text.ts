@@ -1,8 +1,8 @@
 import { SEVERITIES } from '../../model/finding.ts';
 import { parseAwsApi } from '../../model/kinds.ts';
 import { count, firstOf, printable } from '../../model/prose.ts';
+import type { Named } from '../../offline/cluster.ts';
 import type { Diagnosis, Fixability, Report } from '../../offline/explain/diagnose.ts';
-import type { Named } from '../../offline/explain/relations.ts';
 import { some, wrap } from '../terminal.ts';
 import { formatFix } from './fix.ts';
 

@@ -20,11 +20,11 @@ export const displayName = (path: string): string => (isStdin(path) ? 'stdin' : 
 
 /** Every object in a file, a folder, a pipe, a package or stdin (`-`), of any kind or none, with Lists opened. */
 export function* readDocuments(path: string, except: readonly string[] = []): Iterable<Document> {
-  for (const source of readSources(path, undefined, except)) yield* parseDocuments(source);
+  for (const source of readSources(path, except)) yield* parseDocuments(source);
 }
 
-/** The text of each file at a path, read when it is asked for. `also` matches more of a folder's files, and `except` leaves some out. */
-export function* readSources(path: string, also?: RegExp, except: readonly string[] = []): Iterable<Source> {
+/** The text of each file at a path, read when it is asked for. Of a folder, `except` leaves paths out and `also` matches more names. */
+export function* readSources(path: string, except: readonly string[] = [], also?: RegExp): Iterable<Source> {
   if (isStdin(path) || !attempt(path, () => statSync(path).isDirectory())) yield readFile(path);
   else if (existsSync(join(path, 'oci-layout'))) {
     yield packageIn(path, (name) => (existsSync(join(path, name)) ? readBytes(join(path, name)) : undefined));

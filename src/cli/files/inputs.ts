@@ -2,10 +2,11 @@
 import { cached } from '../../model/collections.ts';
 import { asObject, asText, getIn } from '../../model/json.ts';
 import { Cluster, type Document } from '../../offline/cluster.ts';
-import { unreadable } from '../../offline/errors.ts';
+import { SyntaxFault, unreadable } from '../../offline/errors.ts';
 import { proposalOf, type Contents, type Paths, type Proposal } from '../../offline/proposal.ts';
+import type { Base, BrokenFile } from '../../offline/pull-request/files.ts';
 import { displayName, readDocuments, readSources } from './documents.ts';
-import { objectsIn, parseRoots } from './parse.ts';
+import { objectsIn, parseDocuments, parseRoots, type Source } from './parse.ts';
 
 const HOW_TO_SAY_NOTHING = 'if there is nothing to list, give `{apiVersion: v1, kind: List, items: []}`';
 
@@ -13,27 +14,42 @@ const HOW_TO_SAY_NOTHING = 'if there is nothing to list, give `{apiVersion: v1, 
 export class Inputs {
   readonly #contents = new Map<string, Contents>();
 
-  /** `exports` were written by kubectl or `crossplane render`. A folder is read without any other path that lies under it. */
+  /** `exports` were written by kubectl or `crossplane render`, and `others` by people. A folder is read without those that lie under it. */
   constructor(
     private readonly exports: readonly string[],
     private readonly others: readonly string[] = [],
   ) {}
 
   readonly read = (path: string): Contents =>
-    cached(this.#contents, path, () => {
-      const except = [...this.exports, ...this.others].filter((one) => one !== path);
-      return {
-        name: displayName(path),
-        documents: this.exports.includes(path) ? readExport(path) : [...readDocuments(path, except)],
-      };
-    });
+    cached(this.#contents, path, () => ({
+      name: displayName(path),
+      documents: this.exports.includes(path) ? readExport(path) : [...readDocuments(path, this.#besides(path))],
+    }));
+
+  /** A file of the base that does not parse is set aside, since the change may be what mends it. */
+  base(paths: readonly string[]): Base {
+    const broken: BrokenFile[] = [];
+    const documentsIn = (source: Source): Document[] => {
+      try {
+        return [...parseDocuments(source)];
+      } catch (error) {
+        if (!(error instanceof SyntaxFault)) throw error;
+        broken.push({ ...source, fault: error.message });
+        return [];
+      }
+    };
+    const documents = [...new Set(paths)].flatMap(
+      (path) => this.#contents.get(path)?.documents ?? [...readSources(path, this.#besides(path))].flatMap(documentsIn),
+    );
+    return { cluster: new Cluster(documents), broken };
+  }
+
+  #besides(path: string): string[] {
+    return [...this.exports, ...this.others].filter((one) => one !== path);
+  }
 
   cluster(paths: readonly string[]): Cluster {
     return new Cluster([...new Set(paths)].flatMap((path) => this.read(path).documents));
-  }
-
-  proposal(paths: Paths): Proposal {
-    return proposalOf(paths, this.read);
   }
 }
 
@@ -42,7 +58,7 @@ export function readCluster(paths: readonly string[]): Cluster {
 }
 
 export function readProposal(paths: Paths): Proposal {
-  return new Inputs([paths.desired ?? [], paths.observed ?? []].flat()).proposal(paths);
+  return proposalOf(paths, new Inputs([paths.desired ?? [], paths.observed ?? []].flat()).read);
 }
 
 /**

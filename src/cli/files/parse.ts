@@ -13,7 +13,7 @@ import {
   type JsonObject,
 } from '../../model/json.ts';
 import type { Document } from '../../offline/cluster.ts';
-import { unreadable, type UsageError } from '../../offline/errors.ts';
+import { SyntaxFault, unreadable, UsageError } from '../../offline/errors.ts';
 import { KUBERNETES_SCHEMA } from './scalars.ts';
 
 const LIMITS = { depth: 200, yamlValues: 1_000_000, jsonValues: 20_000_000, aliasMib: 64, reparsedBytes: 2 ** 25 };
@@ -98,7 +98,7 @@ function* parseValues(rest: Piece): Iterable<Json> {
     for (const value of parseLongList(batch) ?? parseYaml(batch)) {
       // kubectl writes the kind last, and most beginnings of YAML are valid YAML.
       if (isObject(value) && value.apiVersion === 'v1' && value.kind === undefined && isList(value)) {
-        throw errorAt(batch, Infinity, 'a List that is cut short: `kind: List` should follow its items');
+        throw errorAt(batch, Infinity, 'a List that is cut short: `kind: List` should follow its items', UsageError);
       }
       yield value;
     }
@@ -280,6 +280,6 @@ function lineOf({ source, start, text }: Piece, offset: number): number {
   return line;
 }
 
-function errorAt(piece: Piece, offset: number, cause: string): UsageError {
-  return unreadable(`${piece.source.file}:${lineOf(piece, offset)}`, cause);
+function errorAt(piece: Piece, offset: number, cause: string, Fault = SyntaxFault): UsageError {
+  return unreadable(`${piece.source.file}:${lineOf(piece, offset)}`, cause, Fault);
 }

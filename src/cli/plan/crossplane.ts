@@ -28,7 +28,7 @@ interface Container {
 
 export class CrossplaneCli {
   readonly #limit = pLimit(availableParallelism());
-  /** By package. */
+  /** By the Function's name and package. */
   readonly #containers = new Map<string, Container>();
   /** By what they hold, so that what many XRs share is written once. */
   readonly #files = new Map<object, string>();
@@ -95,7 +95,7 @@ export class CrossplaneCli {
       ...shared('--extra-resources', required),
       ...shared('--function-credentials', credentials),
       ...(needsContext ? ['--include-context'] : []),
-      // Without it, Crossplane 2 takes a legacy XR for one of its own.
+      // Without the XRD, Crossplane 2 takes a legacy XR for a modern one.
       ...(xrd && help.includes('--xrd') ? ['--xrd', cached(this.#files, xrd, () => this.#write([xrd.toJSON()]))] : []),
       ...this.#engineFlags(help, hasContainers),
       TIMEOUT,
@@ -140,7 +140,7 @@ export class CrossplaneCli {
     return { apiVersion: fn.apiVersion, kind: fn.kind, metadata, spec: { package: fn.get('spec', 'package') } };
   }
 
-  /** JSON is YAML. */
+  /** The CLI reads YAML, of which JSON is a subset. */
   #write(objects: readonly JsonObject[]): string {
     const file = join(this.#workFolder, `${++this.#written}.yaml`);
     writeFileSync(file, objects.map((one) => `${JSON.stringify(one)}\n`).join('---\n'));

@@ -1,8 +1,10 @@
 import { count } from '../../model/prose.ts';
+import type { Cluster } from '../../offline/cluster.ts';
 import { UsageError } from '../../offline/errors.ts';
 import { ACTIONS, type Action } from '../../offline/plan/changes.ts';
 import { objectionsTo, planChange, planFleet, type Report } from '../../offline/plan/plan.ts';
-import { namesOneXr } from '../../offline/proposal.ts';
+import { namesOneXr, proposalOf } from '../../offline/proposal.ts';
+import type { Files } from '../../offline/pull-request/files.ts';
 import { PullRequest } from '../../offline/pull-request/index.ts';
 import { Exit } from '../exit.ts';
 import { Inputs } from '../files/inputs.ts';
@@ -38,36 +40,36 @@ async function reportOn(paths: readonly string[], options: Options): Promise<Rep
   const { observed, base, desired, environment } = options;
   const [xr, composition, ...more] = paths;
   const inputs = new Inputs([...observed, ...(desired ?? [])], [...paths, ...(base ?? [])]);
-  if (desired ?? environment) {
-    if (xr === undefined || more.length > 0 || base) {
-      throw new UsageError(
-        'with --desired or --environment, give the XR as the first argument, perhaps its Composition, and no --base',
-      );
-    }
-    return planChange(inputs.proposal({ ...options, xr, composition }));
+  const isRendered = (desired ?? environment) !== undefined;
+  const mayBeOneXr = xr !== undefined && more.length === 0 && !base;
+  if (
+    mayBeOneXr &&
+    (isRendered || (composition !== undefined && namesOneXr(inputs.read(xr), inputs.read(composition))))
+  ) {
+    return planChange(proposalOf({ ...options, xr, composition }, inputs.read));
+  }
+  if (isRendered) {
+    throw new UsageError(
+      'with --desired or --environment, give the XR as the first argument, perhaps its Composition, and no --base',
+    );
   }
   if (xr === undefined) {
     if (base) throw new UsageError('with --base, also give the paths of the files as they will be after the merge');
     return planFleet(inputs.cluster(observed));
   }
-  if (
-    composition !== undefined &&
-    more.length === 0 &&
-    !base &&
-    namesOneXr(inputs.read(xr), inputs.read(composition))
-  ) {
-    return planChange(inputs.proposal({ ...options, xr, composition }));
-  }
+  const [after, cluster] = [inputs.cluster(paths), inputs.cluster(observed)];
+  return planPullRequest({ paths: after, base: base && inputs.base(base) }, cluster, options.crossplaneBinary);
+}
 
-  const files = { paths: inputs.cluster(paths), base: base && inputs.cluster(base) };
-  const [cli, progress] = [new CrossplaneCli(options.crossplaneBinary), progressLine()];
+async function planPullRequest(files: Files, cluster: Cluster, engine: string | undefined): Promise<Report> {
+  const [cli, progress] = [new CrossplaneCli(engine), progressLine()];
   const stop = (signal: NodeJS.Signals): void => {
     cli.close();
     process.kill(process.pid, signal);
   };
   process.once('SIGINT', stop).once('SIGTERM', stop);
   try {
-    return await new PullRequest(files, inputs.cluster(observed), cli.render, (done, started) => {
+    return await new PullRequest(files, cluster, cli.render, (done, started) => {
       progress(`Planned ${done} of ${count(started, 'XR')}`);
     }).plan();
   } finally {

@@ -104,7 +104,7 @@ const isWorthShowing = ({ severity }: Finding): boolean => severity !== 'repair'
 function byComposite({ plans, of }: Report, failOn: readonly Action[]): string[] {
   if (of === 'one XR') return plans.flatMap((plan) => byResource(plan, failOn));
   const shown = plans.filter(({ changes, findings }) => changes.length > 0 || findings.some(isWorthShowing));
-  // A finding names its resource, but that of an XR as a whole says what sets the XR apart.
+  // Messages about a resource differ only in names, so their codes are compared. Those about a whole XR must be equal.
   const outlineOf = ({ composite, changes, findings }: Plan): string =>
     sortedJson([
       composite === '',

@@ -5,6 +5,7 @@ import type { Composition } from '../../model/composition.ts';
 import { asObject, sortedJson, type JsonObject } from '../../model/json.ts';
 import type { Manifest } from '../../model/manifest.ts';
 import type { Resource } from '../../model/resource.ts';
+import { labelOf } from '../../offline/cluster.ts';
 import { invalidStep } from '../../offline/errors.ts';
 import { checkPreview, type Paths } from '../../offline/proposal.ts';
 import { stepOf } from '../../offline/stack.ts';
@@ -60,7 +61,7 @@ function composedOf({ key, emitted: manifest, observed }: Resource, xr: Manifest
   const name = observed?.name ?? manifest.name;
   return manifest
     .withAnnotation(COMPOSITION_KEY, key)
-    .with(['metadata', 'labels', 'crossplane.io/composite'], xr.labels['crossplane.io/composite'] ?? xr.name)
+    .with(['metadata', 'labels', 'crossplane.io/composite'], labelOf(xr, 'composite') ?? xr.name)
     .with(['metadata', 'name'], name)
     .with(
       ['metadata', 'generateName'],

@@ -41,7 +41,7 @@ export function upgradeCheck(fromPath: string, toPath: string, { usedBy = [], fo
   return findings.some(({ severity }) => severity === 'breaking') ? Exit.blocked : Exit.fine;
 }
 
-/** Only what the objects say tells their origin. The file's form, their order and their repetition do not. */
+/** Whether the CRDs come from a cluster or a package is told from the objects, so that the file's form does not matter. */
 export function readRelease(path: string): { crds: Crd[]; origin: Origin } {
   const show = progressLine();
   const found = new Map<string, { crd: Crd; file: string }>();
@@ -73,7 +73,7 @@ export function readRelease(path: string): { crds: Crd[]; origin: Origin } {
 
 function readUses(path: string): Use[] {
   const uses: Use[] = [];
-  for (const source of readSources(path, TEMPLATE_FILE)) for (const use of usesInSource(source)) uses.push(use);
+  for (const source of readSources(path, [], TEMPLATE_FILE)) for (const use of usesInSource(source)) uses.push(use);
   // A path with nothing in it would hide every finding.
   if (uses.length === 0) throw unreadable(displayName(path), 'no Composition or resource found for --used-by');
   return uses;

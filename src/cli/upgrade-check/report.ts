@@ -11,7 +11,7 @@ const FEW_KINDS = 4;
 /** A kind that is removed, or stops the provider, is worth its name, up to this many. */
 const MANY_KINDS = 40;
 
-export interface Totals {
+interface Totals {
   from: number;
   to: number;
   /** Findings that --used-by left out. */

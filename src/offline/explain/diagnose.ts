@@ -10,7 +10,7 @@ import { isManagedResource } from '../../model/policies.ts';
 import { printable } from '../../model/prose.ts';
 import type { Resource } from '../../model/resource.ts';
 import { RULES } from '../../rules/index.ts';
-import type { Cluster } from '../cluster.ts';
+import type { Cluster, Named } from '../cluster.ts';
 import { UsageError } from '../errors.ts';
 import { NO_XR, stepOf, type Slot, type Stack } from '../stack.ts';
 import { compositeProblem, isCompositeOrClaim } from './composites.ts';
@@ -18,7 +18,7 @@ import { select, type Filter } from './filter.ts';
 import { fixOf, type Fix } from './fixes.ts';
 import { isPackage, PACKAGE_CONDITIONS, packageProblem } from './packages.ts';
 import type { Problem } from './problem.ts';
-import { isPending, Relations, type Named } from './relations.ts';
+import { isPending, Relations } from './relations.ts';
 import { stuckFor, whatToDump } from './stuck.ts';
 import { survivorsIn } from './survivors.ts';
 import { causesOf, isStuck, rankOf } from './symptoms.ts';
@@ -292,15 +292,13 @@ function unsyncedBeyond(verdicts: readonly Verdict[], object: Manifest): Verdict
     return [{ code: 'Paused', severity: 'note', message }];
   }
   const details = `\`${kubectl('describe', object)}\` has its conditions and events.`;
-  return synced.reason === 'ReconcilePaused'
-    ? [
-        {
-          code: 'Paused',
-          severity: 'note',
-          message: `This resource was paused when it was last reconciled. ${details}`,
-        },
-      ]
-    : [{ code: 'NotSynced', severity: 'blocked', message: `This resource's controller reports an error. ${details}` }];
+  if (synced.reason === 'ReconcilePaused') {
+    const message = `This resource was paused when it was last reconciled. ${details}`;
+    return [{ code: 'Paused', severity: 'note', message }];
+  }
+  return [
+    { code: 'NotSynced', severity: 'blocked', message: `This resource's controller reports an error. ${details}` },
+  ];
 }
 
 function diagnosisOf(object: Manifest, xr: Manifest, verdict: Verdict, errors: string[] = []): Found {

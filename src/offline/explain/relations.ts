@@ -1,18 +1,14 @@
 // How the objects of a dump hang together: what is part of what, and what cannot go on without what.
 import { failuresOf } from '../../aws/errors.ts';
 import { failedLinks, targetKind } from '../../aws/errors/references.ts';
+import { referencesOf } from '../../effects/data.ts';
 import { cached, groupBy } from '../../model/collections.ts';
-import { asList, asObject, asText, getIn, isObject, type Json } from '../../model/json.ts';
+import { asObject, isObject, type Json } from '../../model/json.ts';
 import { FOR_PROVIDER, Manifest } from '../../model/manifest.ts';
 import { isManagedResource } from '../../model/policies.ts';
-import type { Cluster } from '../cluster.ts';
+import { claimOf, labelOf, matches, uidOf, type Cluster, type Named } from '../cluster.ts';
 import { isCompositeOrClaim } from './composites.ts';
 import { isPackage, packageProblem, serves } from './packages.ts';
-
-export interface Named {
-  readonly name: string;
-  readonly namespace?: string;
-}
 
 export class Relations {
   readonly #parts = new Map<Manifest, Set<Manifest>>();
@@ -59,15 +55,15 @@ export class Relations {
   }
 
   claimOf(object: Manifest): Named | undefined {
-    return this.#lineage(object).map(claimNamedBy).find(Boolean);
+    return this.#lineage(object).map(claimOf).find(Boolean);
   }
 
   /** The object's name and those of all that it is part of. Labels tell of those that the dump lacks. */
   namesOf(object: Manifest): Named[] {
     return this.#lineage(object).flatMap((one) => {
-      const names = [one.name, this.ownerOf(one)?.name, one.text('metadata', 'labels', 'crossplane.io/composite')];
+      const names = [one.name, this.ownerOf(one)?.name, labelOf(one, 'composite')];
       const named = names.flatMap((name) => (name === undefined ? [] : { name, namespace: one.namespace }));
-      return [named, claimNamedBy(one) ?? []].flat();
+      return [named, claimOf(one) ?? []].flat();
     });
   }
 
@@ -90,11 +86,11 @@ export class Relations {
   }
 
   #pointsAt(link: Json | undefined, from: Manifest, target: Manifest): boolean {
-    const { name, namespace = from.namespace, matchLabels, matchControllerRef } = asObject(link) ?? {};
+    const { name, namespace = from.namespace, matchControllerRef } = asObject(link) ?? {};
     if (!isObject(link) || !target.aws || target.namespace !== namespace) return false;
     if (name !== undefined) return name === target.name;
     if (matchControllerRef === true && this.ownerOf(from)?.name !== this.ownerOf(target)?.name) return false;
-    return Object.entries(asObject(matchLabels) ?? {}).every(([key, value]) => getIn(target.labels, [key]) === value);
+    return matches(target, link);
   }
 
   #lineage(object: Manifest): Manifest[] {
@@ -109,10 +105,8 @@ export class Relations {
   }
 
   #find(wanted: Manifest): Manifest | undefined {
-    const { apiVersion, kind, name, namespace } = wanted;
-    const uid = wanted.text('metadata', 'uid');
-    const named = this.cluster.named({ apiVersion, kind, name, namespace });
-    return named.find((one) => uid === undefined || (one.text('metadata', 'uid') ?? uid) === uid);
+    const uid = uidOf(wanted);
+    return this.cluster.named(wanted.typeAndName).find((one) => uid === undefined || (uidOf(one) ?? uid) === uid);
   }
 }
 
@@ -122,19 +116,9 @@ export function isPending(object: Manifest): boolean {
   return object.isBeingDeleted || (Boolean(hasReadiness) && !object.isReady);
 }
 
+/** A claim's XR, or what an XR composes. */
 function listedParts(object: Manifest): Manifest[] {
   if (!isCompositeOrClaim(object)) return [];
-  const composed = asList(object.get('spec', 'resourceRefs') ?? object.get('spec', 'crossplane', 'resourceRefs'));
-  return [object.get('spec', 'resourceRef'), ...composed]
-    .filter(isObject)
-    .map(({ apiVersion, kind, name, namespace = object.namespace }) =>
-      Manifest.of({ apiVersion, kind, metadata: { name, namespace } }),
-    );
-}
-
-function claimNamedBy(object: Manifest): Named | undefined {
-  const [name, namespace] = ['name', 'namespace'].map(
-    (field) => object.text('spec', 'claimRef', field) ?? asText(object.labels[`crossplane.io/claim-${field}`]),
-  );
-  return name === undefined ? undefined : { name, namespace };
+  const { apiVersion, kind, name } = asObject(object.get('spec', 'resourceRef')) ?? {};
+  return name ? [Manifest.of({ apiVersion, kind, metadata: { name } })] : referencesOf(object);
 }

@@ -7,15 +7,13 @@ import type { Finding } from '../../model/finding.ts';
 import { asObject, pick } from '../../model/json.ts';
 import type { Manifest } from '../../model/manifest.ts';
 import { orphaned } from '../../model/policies.ts';
-import type { Cluster } from '../cluster.ts';
+import { uidOf, type Cluster } from '../cluster.ts';
 import { isCompositeOrClaim } from './composites.ts';
 
 interface Survivor extends Pick<Finding, 'code' | 'severity' | 'message'> {
   readonly object: Manifest;
   readonly owner: Manifest;
 }
-
-const uidOf = (manifest: Manifest | undefined): string | undefined => manifest?.text('metadata', 'uid');
 
 export function survivorsIn({ members, objects }: Cluster): Survivor[] {
   const byUid = new Map(objects.map((one) => [uidOf(one), one]));

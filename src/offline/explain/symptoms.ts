@@ -52,7 +52,7 @@ export function causesOf<One extends Observation>(findings: readonly One[], rela
   const trace = (finding: One): One[] =>
     cached(causes, finding, () => {
       underWay.add(finding);
-      // A milder finding explains nothing, and of resources that wait for each other one must be printed.
+      // A milder finding cannot be the cause. Where resources wait for each other, the last one reached counts as the cause.
       const others = explanationsOf(finding).filter((one) => !underWay.has(one) && rankOf(one) <= rankOf(finding));
       const found = new Set(others.flatMap(trace));
       underWay.delete(finding);

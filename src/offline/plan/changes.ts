@@ -48,8 +48,6 @@ export interface Plan {
   readonly findings: readonly Finding[];
 }
 
-export const NO_EFFECTS: Effects = { removals: [], applications: [], shifts: [] };
-
 export function withFindings(plan: Plan, more: readonly Finding[]): Plan {
   return { ...plan, findings: [...plan.findings, ...more].sort(compareFindings) };
 }

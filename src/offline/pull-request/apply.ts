@@ -1,6 +1,7 @@
 // What the API server and Crossplane make of an XR or a claim that is applied.
-import { EXTERNAL_NAME, PREFIX } from '../../model/annotations.ts';
 import { parseDocument } from '../../aws/documents.ts';
+import { MACHINERY as XR_MACHINERY } from '../../compose/parameters.ts';
+import { EXTERNAL_NAME, PREFIX } from '../../model/annotations.ts';
 import {
   asList,
   asObject,
@@ -33,18 +34,7 @@ const RESERVED = /^[^/]*(kubernetes|k8s)\.io\//;
 const CLAIMS_OWN = ['resourceRef', 'compositeDeletePolicy', 'writeConnectionSecretToRef', 'publishConnectionDetailsTo'];
 
 /** The fields that Crossplane adds to the schema of every XR and claim. */
-const MACHINERY = [
-  ...CLAIMS_OWN,
-  'crossplane',
-  'claimRef',
-  'resourceRefs',
-  'environmentConfigRefs',
-  'compositionRef',
-  'compositionSelector',
-  'compositionRevisionRef',
-  'compositionRevisionSelector',
-  'compositionUpdatePolicy',
-];
+const MACHINERY = [...XR_MACHINERY, ...CLAIMS_OWN];
 
 /** What an author can state. */
 export function statedIn(manifest: Manifest): JsonObject {

@@ -1,12 +1,12 @@
 // The XRs of a dump, and how a claim or a file leads to one.
 import { groupBy } from '../../model/collections.ts';
 import { Manifest } from '../../model/manifest.ts';
-import { hasKey, idOf, labelOf, type Cluster } from '../cluster.ts';
+import { claimOf, hasKey, idOf, isOutermostXrOf, type Cluster } from '../cluster.ts';
 import { definedType, XRD, type Definitions } from './definitions.ts';
 
 export class Composites {
   /** Those in the dump, and those that only its resources name. */
-  readonly all: readonly Manifest[];
+  readonly #all: readonly Manifest[];
   /** Those that no other XR composes. */
   readonly outermost: readonly Manifest[];
   readonly #undumped = new Set<Manifest>();
@@ -29,11 +29,11 @@ export class Composites {
     this.#types = new Set([...composed.flatMap(({ owner }) => owner ?? []), ...chosen].map(({ type }) => type));
 
     const dumped = cluster.members.filter(({ manifest }) => this.isXr(manifest) && !manifest.isBeingDeleted);
-    this.all = [...dumped.map(({ manifest }) => manifest), ...this.#undumped];
+    this.#all = [...dumped.map(({ manifest }) => manifest), ...this.#undumped];
     const nested = new Set(dumped.filter((one) => hasKey(one) && one.owner?.kind).map(({ manifest }) => manifest));
-    this.outermost = this.all.filter((xr) => !nested.has(xr));
-    this.#byName = groupBy(this.all, ({ type, name }) => `${type}/${name ?? ''}`);
-    this.#byClaim = groupBy(this.all, (xr) => xr.text('spec', 'claimRef', 'name'));
+    this.outermost = this.#all.filter((xr) => !nested.has(xr));
+    this.#byName = groupBy(this.#all, ({ type, name }) => `${type}/${name ?? ''}`);
+    this.#byClaim = groupBy(this.#all, (xr) => xr.text('spec', 'claimRef', 'name'));
   }
 
   isXr(object: Manifest): boolean {
@@ -52,6 +52,12 @@ export class Composites {
     return named.filter((xr) => !namespace || (xr.namespace ?? namespace) === namespace);
   }
 
+  /** What a file's object is in the cluster: for a claim, its XR. */
+  liveOf(object: Manifest): Manifest[] {
+    const xrs = this.statedAs(object);
+    return xrs.length > 0 ? xrs : this.cluster.named(object.typeAndName);
+  }
+
   nestedIn(xr: Manifest): Manifest[] {
     return this.cluster
       .composedBy(xr)
@@ -60,7 +66,7 @@ export class Composites {
 
   /** Deleting an XRD deletes all its XRs, and deleting a namespace deletes its XRs and claims. */
   deletedWith(object: Manifest): readonly Manifest[] {
-    if (object.type === XRD) return this.all.filter(({ type }) => type === definedType(object));
+    if (object.type === XRD) return this.#all.filter(({ type }) => type === definedType(object));
     const isInside = (xr: Manifest): boolean =>
       (xr.namespace ?? xr.text('spec', 'claimRef', 'namespace')) === object.name;
     return object.type === 'Namespace' ? this.outermost.filter(isInside) : [];
@@ -79,7 +85,6 @@ export class Composites {
 
 /** Crossplane labels every resource with the claim of the outermost XR. */
 function withClaimOf(resource: Manifest, owner: Manifest): Manifest {
-  const [name, namespace] = [labelOf(resource, 'claim-name'), labelOf(resource, 'claim-namespace')];
-  const isOutermost = owner.name === (labelOf(resource, 'composite') ?? owner.name);
-  return name && isOutermost ? Manifest.of({ ...owner.toJSON(), spec: { claimRef: { name, namespace } } }) : owner;
+  const claim = isOutermostXrOf(resource, owner) && claimOf(resource);
+  return claim ? owner.with(['spec', 'claimRef'], { ...claim }) : owner;
 }

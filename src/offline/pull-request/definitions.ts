@@ -6,7 +6,6 @@ import {
   asObject,
   asText,
   getIn,
-  isEqual,
   keysIn,
   pick,
   sortedJson,
@@ -15,7 +14,7 @@ import {
 } from '../../model/json.ts';
 import type { Manifest } from '../../model/manifest.ts';
 import { listOf } from '../../model/prose.ts';
-import { idOf, labelOf } from '../cluster.ts';
+import { idOf, labelOf, matches } from '../cluster.ts';
 import { Unplannable } from '../errors.ts';
 import { isOurStep } from '../stack.ts';
 
@@ -93,6 +92,10 @@ export class Definitions {
 
   claimXrdOf({ type }: Manifest): Manifest | undefined {
     return this.#claimXrds.get(type);
+  }
+
+  definesGroupOf({ group }: Manifest): boolean {
+    return this.#ofType(XRD).some((xrd) => xrd.text('spec', 'group') === group);
   }
 
   definesXr({ type }: Manifest): boolean {
@@ -252,10 +255,4 @@ export class Definitions {
     if (/environment-?configs?/i.test(text)) words.add('EnvironmentConfig');
     return [...this.#byType.values()].flatMap((all) => (words.has(all[0]?.kind ?? '') ? all : []));
   }
-}
-
-function matches({ labels }: Manifest, selector: Json | undefined): boolean {
-  return Object.entries(asObject(getIn(selector, ['matchLabels'])) ?? {}).every(([name, value]) =>
-    isEqual(getIn(labels, [name]), value),
-  );
 }

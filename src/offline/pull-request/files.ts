@@ -9,7 +9,20 @@ import { DEFINING, FUNCTION } from './definitions.ts';
 export interface Files {
   /** As they will be after the merge. */
   readonly paths: Cluster;
-  readonly base: Cluster | undefined;
+  readonly base: Base | undefined;
+}
+
+export interface Base {
+  /** The objects in the files that parse. */
+  readonly cluster: Cluster;
+  readonly broken: readonly BrokenFile[];
+}
+
+export interface BrokenFile {
+  readonly file: string;
+  readonly text: string;
+  /** The file, the line and the cause. */
+  readonly fault: string;
 }
 
 /** An object that is applied or removed, by a file or by the XR that composes it. */
@@ -34,8 +47,8 @@ const NEVER_PRUNED = [
 
 /** An edit for each copy of an object in the paths, and one for each object that only the base has. */
 export function editsIn({ paths, base }: Files): Edit[] {
-  const [after, before] = [objectsIn(paths), base ? objectsIn(base) : []];
-  if (base && before.length === 0)
+  const [after, before] = [objectsIn(paths), base ? objectsIn(base.cluster) : []];
+  if (base?.broken.length === 0 && before.length === 0)
     throw new UsageError('--base holds no Kubernetes object. For a first change, leave it out');
   const old = groupBy(before, ({ manifest }) => idOf(manifest));
   const stated = after.map(({ file, manifest }): Edit => {

@@ -7,17 +7,18 @@ import { Manifest } from '../../model/manifest.ts';
 import { count, listOf } from '../../model/prose.ts';
 import { idOf, titleOf, type Cluster } from '../cluster.ts';
 import { Unplannable } from '../errors.ts';
-import { NO_EFFECTS, withFindings, type Plan } from '../plan/changes.ts';
+import { withFindings, type Plan } from '../plan/changes.ts';
 import { findingOf, PLAN } from '../plan/findings.ts';
 import { LACKS_NESTED_XR, noteOnAuthors, planWithoutStep, type Report } from '../plan/plan.ts';
 import { withRivals } from '../plan/rivals.ts';
 import { asStored, statedIn } from './apply.ts';
 import { XrPlanner } from './baseline.ts';
+import { doubtsAbout } from './broken-base.ts';
 import { Composites } from './composites.ts';
 import { Definitions } from './definitions.ts';
 import { editsIn, sidesOf, type Edit, type Files } from './files.ts';
 import { liveStack, type Renderer } from './render.ts';
-import { Targets, type Target, type XrTarget } from './targets.ts';
+import { Targets, type Target, type Unfollowed, type XrTarget } from './targets.ts';
 
 /** A Composition can compose its own kind. */
 const DEEPEST_NESTING = 10;
@@ -50,8 +51,9 @@ export class PullRequest {
   }
 
   async plan(): Promise<Report> {
-    if (!this.files.base)
-      this.#notes.add('Without --base, a claim, an XR or a resource that the change removes does not show.');
+    const { base } = this.files;
+    for (const { fault } of base?.broken ?? []) this.#notes.add(`This file of the base is left out: ${fault}`);
+    if (!base) this.#notes.add('Without --base, a claim, an XR or a resource that the change removes does not show.');
     const edited = oneForEachXr(this.#xrsAmong(this.#targets.inFiles(this.#edits)));
     let level = withUntouched(edited, this.#composites.outermost);
     for (let depth = 0; level.length > 0; depth++) {
@@ -60,6 +62,7 @@ export class PullRequest {
     }
 
     const plans = [...this.#plans].sort(([a], [b]) => compareText(a, b)).map(([, plan]) => plan);
+    plans.push(...doubtsAbout(this.files, this.cluster, this.#composites, this.#after).map(unplanned));
     const live = plans.flatMap(({ effects }) =>
       effects.applications.flatMap(({ resource }) => resource.observed ?? []),
     );
@@ -142,10 +145,14 @@ export class PullRequest {
   }
 
   #fail(object: Manifest, cause: string): [] {
-    const findings = [findingOf(undefined, 'NotPlanned', cause)];
-    this.#plans.set(idOf(object), { composite: titleOf(object), effects: NO_EFFECTS, changes: [], findings });
+    this.#plans.set(idOf(object), unplanned({ object, cause }));
     return [];
   }
+}
+
+function unplanned({ object, cause }: Unfollowed): Plan {
+  const effects = { removals: [], applications: [], shifts: [] };
+  return { composite: titleOf(object), effects, changes: [], findings: [findingOf(undefined, 'NotPlanned', cause)] };
 }
 
 /** Adds the live XRs that no target covers, since a change of their Composition may still affect them. */

@@ -65,9 +65,13 @@ export class Targets {
         'the paths hold nothing that can be planned: no Composition, XRD, XR, claim or managed resource',
       );
     }
-    const changes = changesAmong(edits, this.cluster, (object) => this.liveOf(object));
+    const changes = changesAmong(edits, this.cluster, (object) => this.composites.liveOf(object));
     const targets = changes.flatMap((edit) => this.#of(edit));
-    for (const { wanted, was } of changes) if (was && !wanted) this.#noteIfUnseen(was);
+    for (const { wanted, was } of changes) {
+      if (was && !wanted) this.#noteIfUnseen(was);
+      if (wanted && this.after.definesGroupOf(wanted) && !this.#isPlannable(wanted))
+        this.note(`${titleOf(wanted)} is not planned, since no XRD defines that kind. Check its spelling.`);
+    }
     return targets;
   }
 
@@ -94,12 +98,6 @@ export class Targets {
     return [...deleted, ...composed].flatMap((edit) => this.#of(edit));
   }
 
-  /** What a file's object is in the cluster: for a claim, its XR. Without a namespace in the file, there may be several. */
-  liveOf(object: Manifest): Manifest[] {
-    const xrs = this.composites.statedAs(object);
-    return xrs.length > 0 ? xrs : this.cluster.named(object.typeAndName);
-  }
-
   #isPlannable(object: Manifest | undefined): boolean {
     if (!object) return false;
     if (object.aws || DEFINING.includes(object.type) || this.composites.isXr(object)) return true;
@@ -108,7 +106,7 @@ export class Targets {
 
   #noteIfUnseen(removed: Manifest): void {
     if (DEFINING.includes(removed.type) || wrappedIn(removed)) return;
-    if (this.#isPlannable(removed) && this.liveOf(removed).length === 0)
+    if (this.#isPlannable(removed) && this.composites.liveOf(removed).length === 0)
       this.note(`${titleOf(removed)} is removed, but the dump does not have it.`);
     else if (!removed.aws && removed.get(...FOR_PROVIDER))
       this.note(`${titleOf(removed)} is removed. It belongs to another provider, so check what that deletes.`);

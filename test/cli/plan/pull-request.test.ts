@@ -1,6 +1,7 @@
 // `plan` for a pull request, with a mock of Crossplane's CLI. test/cluster/plan.test.ts has the real one.
 import { existsSync, mkdirSync, readFileSync, symlinkSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
+import { dump as yaml } from 'js-yaml';
 import { afterEach, describe, expect, test, vi } from 'vitest';
 import { merge } from '../../../src/model/json.ts';
 import { entry, xrWith } from '../../blueprints/fixtures.ts';
@@ -645,4 +646,64 @@ test('a comment that is cut short starts with every reason why the plan fails', 
     true,
     expect.stringMatching(/UnknownField.*refused change: zz/s),
   ]);
+});
+
+describe('a file of the base that does not parse', () => {
+  const sized = composition(`return xr.spec.size ? { db: ${JSON.stringify(database())} } : {}`);
+  const [a, b] = [claim('a', { size: 1 }), claim('b', { size: 1 })];
+  const lastApplied = { 'kubectl.kubernetes.io/last-applied-configuration': JSON.stringify(a) };
+  const live = ['a', 'b'].flatMap((name) => composing(claimed(name, { size: 1 }), { db: database() }));
+  const dump = [sized, xrd({}), claim('a', { size: 1 }, { annotations: lastApplied }), b, ...live];
+  const broken = (...objects) => `${objects.map((one) => yaml(one)).join('---\n')}  oops: [\n`;
+  const mending = (text, files) => plan([xrd({}), ...files], dump, { args: ['--base', file(text, 'broken.yaml')] });
+
+  test.each([
+    ['a claim', broken(a), [a]],
+    [
+      'a Composition with a template',
+      broken(merge(sized, { spec: { pipeline: [{ input: { t: '{{ .a }}' } }] } })),
+      [sized],
+    ],
+  ])('lets the change pass that mends %s, and says so', async (_, text, files) => {
+    expect(await mending(text, files)).toMatchObject({
+      status: 0,
+      codes: [],
+      stderr: expect.stringMatching(/left out:\s+\S+broken.yaml:\d+: /),
+    });
+  });
+
+  test('still shows a field that the change removes', async () => {
+    expect(await mending(broken(a), [claim('a')])).toMatchObject({ status: 1, actions: ['a-x7k2p delete db'] });
+  });
+
+  const namespace = { apiVersion: 'v1', kind: 'Namespace', metadata: { name: 'shop' } };
+  test.each([
+    ['a claim that the paths lack', broken(a, b), [a], /^XApp b-x7k2p: .*may have held it. The paths lack it[^\n]*$/],
+    ['a claim with no record of what was applied', broken(b), [b], /^XApp b-x7k2p: .*may remove a field[^\n]*$/],
+    ['a Namespace', broken(namespace), [], /XApp a-x7k2p: .*its Namespace/],
+    ['a Composition', broken(sized), [], /Composition XApp: .*may delete it/],
+    ['a name that a template computes', 'kind: App\nmetadata:\n  name: {{ .name }}\n', [a], /XApp b-x7k2p/],
+    ['anything, being no text', Buffer.from(yaml(b), 'utf16le'), [a], /XApp b-x7k2p/],
+  ])('fails the plan if it may have held %s', async (_, text, files, said) => {
+    expect(await mending(text, files)).toMatchObject({ status: 1, actions: [], said: expect.stringMatching(said) });
+  });
+
+  test('fails the plan if it may have held a standalone resource, or an XRD that the dump lacks', async () => {
+    const alone = database({}, { name: 'orders' });
+    const args = ['--base', file(broken(alone, xrd({})))];
+    const { said } = await plan([sized], [sized, alone, ...live], { args });
+    expect(said).toMatch(/XApp a-x7k2p: .*its XRD.*Instance orders: .*may delete it/s);
+  });
+
+  test.each(['apiVersion: v1\nitems:\n- kind: App\n', 'error: accumulating resources\n'])(
+    'is still an error if a failed command left it: %j',
+    async (text) => {
+      expect((await mending(text, [a])).status).toBe(2);
+    },
+  );
+});
+
+test('a kind that no XRD of its group defines is not skipped in silence', async () => {
+  const { stderr } = await plan([xrd({}), { ...claim('a'), kind: 'APP' }], []);
+  expect(stderr).toContain('APP shop/a is not planned');
 });
