@@ -4,7 +4,9 @@ import { condaProgram, goFiles, goProgram } from './install.ts';
 export { fromVariable, locate } from './install.ts';
 
 const CROSSPLANE = 'github.com/crossplane/crossplane';
-const CORE_VERSION = 'v2.3.4';
+/** Crossplane 2.4 needs Go 1.26.10, and the functions 1.26.11. An older Go downloads this one as a module. */
+const GO_TOOLCHAIN = 'go1.27.3';
+const CORE = { module: `${CROSSPLANE}/v2`, version: 'v2.4.3', toolchain: GO_TOOLCHAIN };
 const KUBERNETES_VERSION = '1.34.3';
 /** The one inside provider-upjet-aws v2.6. */
 const TERRAFORM_VERSION = '6.34.0';
@@ -15,8 +17,7 @@ function peerFunction(variable: string, name: string, version: string) {
     version,
     main: '.',
     requires: ['github.com/crossplane/crossplane-runtime/v2@v2.4.3'],
-    // They need Go 1.26.11. An older Go downloads this one as a module.
-    toolchain: 'go1.27.3',
+    toolchain: GO_TOOLCHAIN,
   });
 }
 
@@ -28,15 +29,14 @@ export const TOOLS = {
   }),
   oldCli: goProgram('CROSSPLANE_1_20', 'crank', { module: CROSSPLANE, version: 'v1.20.11', main: 'cmd/crank' }),
   core: goProgram('CROSSPLANE_CORE', 'crossplane-core', {
-    module: `${CROSSPLANE}/v2`,
-    version: CORE_VERSION,
+    ...CORE,
     main: 'cmd/crossplane',
     // Its go.mod replaces this one with a folder of its own repository.
-    requires: [`${CROSSPLANE}/apis/v2@${CORE_VERSION}`],
+    requires: [`${CROSSPLANE}/apis/v2@${CORE.version}`],
   }),
   patchAndTransform: peerFunction('FUNCTION_PATCH_AND_TRANSFORM', 'function-patch-and-transform', 'v0.11.3'),
   goTemplating: peerFunction('FUNCTION_GO_TEMPLATING', 'function-go-templating', 'v0.13.3'),
-  coreCrds: goFiles('CROSSPLANE_CRDS', 'crossplane-crds', `${CROSSPLANE}/v2`, CORE_VERSION, 'cluster/crds'),
+  coreCrds: goFiles('CROSSPLANE_CRDS', 'crossplane-crds', CORE, 'cluster/crds'),
   etcd: condaProgram('ETCD', 'etcd', 'etcd', '3.4.16'),
   apiServer: condaProgram('KUBE_APISERVER', 'kube-apiserver', 'kubernetes-server', KUBERNETES_VERSION),
   controllerManager: condaProgram(

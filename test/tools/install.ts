@@ -30,14 +30,17 @@ async function run(program: keyof typeof PREREQUISITES, args: string[], cwd: str
   }
 }
 
-interface GoBuild {
+interface GoModule {
   module: string;
   version: string;
+  toolchain?: string;
+}
+
+interface GoBuild extends GoModule {
   /** The main package's folder in the module. */
   main: string;
   /** Other modules to pin, each as `name@version`. */
   requires?: string[];
-  toolchain?: string;
 }
 
 /** A Go program, built in a module of its own: `go install` refuses one whose go.mod has a `replace`. */
@@ -57,13 +60,15 @@ export function goProgram(variable: string, name: string, build: GoBuild): Tool 
 }
 
 /** A folder of a Go module's source. */
-export function goFiles(variable: string, name: string, module: string, version: string, path: string): Tool {
+export function goFiles(variable: string, name: string, source: GoModule, path: string): Tool {
+  const { module, version, toolchain } = source;
   return {
     variable,
     folder: `${name}-${version}`,
     path,
     async install(folder) {
-      const { Dir } = JSON.parse(await run('go', ['mod', 'download', '-json', `${module}@${version}`], folder));
+      const download = ['mod', 'download', '-json', `${module}@${version}`];
+      const { Dir } = JSON.parse(await run('go', download, folder, toolchain && { GOTOOLCHAIN: toolchain }));
       // Go's copy is read-only, and a folder that is made here first keeps its own mode.
       await mkdir(join(folder, path), { recursive: true });
       await cp(join(Dir, path), join(folder, path), { recursive: true });
