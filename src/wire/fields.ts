@@ -26,7 +26,6 @@ export const RequestField = {
   input: 4,
   context: 5,
   extraResources: 6,
-  requiredResources: 8,
 } as const;
 export const RequestMetaField = { tag: 1 } as const;
 export const ResponseField = { desired: 2, context: 4 } as const;

@@ -65,9 +65,8 @@ export class Request {
   }
 
   #fetched(name: string): Manifest[] | undefined {
-    this.#required ??= new Map(
-      [RequestField.extraResources, RequestField.requiredResources].flatMap((field) => [...this.#message.map(field)]),
-    );
+    // Crossplane 2.4 fills `required_resources` from the last pass, so only this field shows that a call is the final one.
+    this.#required ??= this.#message.map(RequestField.extraResources);
     const items = this.#required.get(name)?.value.repeated(ResourcesField.items);
     return items?.map((item) => this.#manifestOf(item));
   }

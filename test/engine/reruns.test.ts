@@ -47,6 +47,19 @@ describe('a bucket that a step between two runs composes', () => {
     expect(passes.map(({ state }) => state)).toEqual(passes.map(() => 'Converged'));
   });
 
+  test('is not held when Crossplane 2.4 brings what the last pass required, and then calls again', () => {
+    const rule = managed('ec2/v1beta1', 'SecurityGroupRule', { region });
+    const input = { rules: { immutable: { replace: true } } };
+    const request = { input, desired: { alarm, rule, logs: bucket }, observed: settled };
+    const unseeded = pass(request);
+    const requiredResources = mapValues(unseeded.response.requirements.resources, () => ({ items: [] }));
+    const seeded = pass({ ...request, fetched: { requiredResources } });
+
+    const last = pass({ ...request, context: seeded.response.context });
+    expect(Object.keys(last.resources)).toEqual(['alarm', 'logs', 'rule', 'uploads']);
+    expect(last.findings).toEqual(unseeded.findings);
+  });
+
   test('withholds no bucket of an earlier step, and keeps nothing that an earlier step has removed', () => {
     const { state, resources } = twice({ logs: bucket }, between, settled);
     expect([state, Object.keys(resources)]).toEqual(['Converged', ['logs', 'uploads']]);

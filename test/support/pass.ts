@@ -91,7 +91,7 @@ export function pass({ cluster = [], ...request } = {}) {
   const { response: bytes, outcome } = runFunction(encodeRequest(request));
   const response = RunFunctionResponse.decode(bytes);
   if (response.requirements && !request.fetched) {
-    const fetched = { requiredResources: fetchFor(response.requirements.resources, cluster) };
+    const fetched = { extraResources: fetchFor(response.requirements.extraResources, cluster) };
     return pass({ ...request, context: response.context, fetched });
   }
   const { composite, resources } = response.desired ?? {};
