@@ -8,6 +8,7 @@ import type { Client } from '@grpc/grpc-js';
 import { build, type BuildOptions } from 'esbuild';
 import type { Identity } from '../../../test/support/certificates.ts';
 import { dial } from '../../../test/support/server.ts';
+import { locate, TOOLS } from '../../../test/tools/index.ts';
 import { NODE_FLAGS } from '../../xpkg/images.ts';
 
 const HOST = '127.0.0.1';
@@ -41,9 +42,10 @@ export const UNBUNDLED_NO_OP: Contender = {
 };
 export const ECHO: Contender = { name: 'echo', command: (address) => [process.execPath, `${PEERS}/echo.cjs`, address] };
 
-export function autoReady(program: string): Contender {
+export async function patchAndTransform(): Promise<Contender> {
+  const program = await locate(TOOLS.patchAndTransform);
   return {
-    name: 'function-auto-ready',
+    name: 'patch-and-transform',
     command: (address) => [program, '--insecure', `--address=${address}`, '--max-recv-message-size=32'],
   };
 }
@@ -86,14 +88,21 @@ export class Running {
   }
 
   /** The client moves bytes only, so that the time is the server's. Calls take the connections in turn. */
-  call(request: Buffer): Promise<void> {
+  call(request: Buffer): Promise<Buffer | undefined> {
     const same = (bytes: Buffer): Buffer => bytes;
     const client = this.clients[this.calls++ % this.clients.length];
     return new Promise((resolve, reject) => {
-      client?.makeUnaryRequest(METHOD, same, same, request, { deadline: Date.now() + DEADLINE_MS }, (error) => {
-        if (error) reject(error);
-        else resolve();
-      });
+      client?.makeUnaryRequest(
+        METHOD,
+        same,
+        same,
+        request,
+        { deadline: Date.now() + DEADLINE_MS },
+        (error, response) => {
+          if (error) reject(error);
+          else resolve(response);
+        },
+      );
     });
   }
 

@@ -3,17 +3,18 @@ import { mkdtempSync, rmSync } from 'node:fs';
 import { cpus, tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
+import { RunFunctionResponse } from '@crossplane-org/function-sdk-typescript';
 import { MAX_WAITING } from '../../../src/server/budget.ts';
 import { createAuthority, issue, writeCertificates } from '../../../test/support/certificates.ts';
 import { NODE_FLAGS } from '../../xpkg/images.ts';
 import { median } from '../median.ts';
 import {
-  autoReady,
   buildPeers,
   converge,
   CONVERGE,
   ECHO,
   NO_OP,
+  patchAndTransform,
   Running,
   UNBUNDLED_NO_OP,
   type Contender,
@@ -21,7 +22,7 @@ import {
 import { interleaved, row } from './measure.ts';
 import { mixed } from './resources.ts';
 import { commands, scaling } from './scaling.ts';
-import { encode, settled, worldOf } from './workload.ts';
+import { asPatchAndTransform, encode, settled, worldOf } from './workload.ts';
 
 const SIZES = [10, 100, 1000];
 const CALLERS = 10;
@@ -32,15 +33,20 @@ const STARTS = 15;
 const request = (count: number): Buffer => encode(settled(worldOf(mixed, count)));
 
 async function latency(): Promise<void> {
-  const program = process.env.FUNCTION_AUTO_READY;
-  if (!program) console.log('  Set FUNCTION_AUTO_READY to that program to compare with it too.');
-  const contenders = [CONVERGE, NO_OP, ECHO, ...(program ? [autoReady(program)] : [])];
+  const composer = await patchAndTransform();
+  const contenders = [CONVERGE, NO_OP, composer, ECHO];
   const servers = await Promise.all(contenders.map((one) => Running.start(one)));
 
   row('Median ms a call', ...servers.map(({ name }) => name));
   for (const size of SIZES) {
-    const bytes = request(size);
-    const jobs = servers.map((server) => () => server.call(bytes));
+    const world = settled(worldOf(mixed, size));
+    const [bytes, toCompose] = [encode(world), encode(asPatchAndTransform(world))];
+    const jobs = servers.map((server) => () => server.call(server.name === composer.name ? toCompose : bytes));
+    // A function that fails early would look fast. The echo's answer is no response.
+    for (const job of jobs.slice(0, -1)) {
+      const { desired, results } = RunFunctionResponse.decode((await job()) ?? Buffer.of());
+      if (Object.keys(desired?.resources ?? {}).length < size) throw new Error(JSON.stringify(results));
+    }
     const times = await interleaved(jobs, Math.max(45, Math.min(1500, 60_000 / size)));
     row(`${size} resources, ${Math.round(bytes.length / 1024)} KiB`, ...times);
   }

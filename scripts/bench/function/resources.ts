@@ -11,6 +11,8 @@ const tags = {
   owner: 'platform',
   service: 'shop',
 };
+/** The number of the resource that is the XR's VPC. */
+const VPC = 1;
 const UNTAGGED = ['Configuration', 'Route'];
 const subnets = ['subnet-0a1a1a1a1a1a1a1a1', 'subnet-0b2b2b2b2b2b2b2b2', 'subnet-0c3c3c3c3c3c3c3c3'];
 const role = 'arn:aws:iam::111122223333:role/shop';
@@ -59,7 +61,7 @@ const OTHERS: readonly Make[] = [
       availabilityZone: `${region}a`,
       cidrBlock: '10.0.0.0/24',
       mapPublicIpOnLaunch: false,
-      vpcIdSelector: sibling(0),
+      vpcIdSelector: sibling(VPC),
     }),
   (i) =>
     managed('elbv2/v1beta2', 'LBTargetGroup', i, {
@@ -68,7 +70,7 @@ const OTHERS: readonly Make[] = [
       port: 8080,
       protocol: 'HTTP',
       targetType: 'ip',
-      vpcIdSelector: sibling(0),
+      vpcIdSelector: sibling(VPC),
       healthCheck: { enabled: true, path: '/healthz', interval: 15, matcher: '200' },
     }),
   (i) =>
@@ -178,6 +180,7 @@ export const route: Make = (i) =>
 
 /** Every tenth is of a kind that a rule edits. */
 export const mixed: Make = (i) => {
+  if (i === VPC) return managed('ec2/v1beta1', 'VPC', i, { region, cidrBlock: '10.0.0.0/16' });
   if (i % 10 !== 0) return OTHERS[i % OTHERS.length]?.(i) ?? {};
   const [round, place] = [Math.floor(i / 50), (i / 10) % 5];
   return place === 4 ? cache(i) : (place < 2 ? ecs : aurora)(round * 2 + (place % 2));
