@@ -10,7 +10,7 @@ import {
   type JsonObject,
   type Path,
 } from '../model/json.ts';
-import type { Manifest } from '../model/manifest.ts';
+import type { Manifest, Section } from '../model/manifest.ts';
 import { itemsOf } from '../model/shapes.ts';
 import { compareDocuments, type Likeness } from './documents.ts';
 import { factsOf, type FieldFacts } from './facts/index.ts';
@@ -50,7 +50,11 @@ export function differencesFromAws(manifest: Manifest, observed: Manifest = mani
  * that AWS has there and the spec lacks counts too, with `stated` as null.
  */
 export function driftOf(observed: Manifest): Difference[] {
-  return compare(observed, observed.get('spec', 'forProvider'), observed.get('status', 'atProvider'), 'drift');
+  // Container definitions are compared by the rules of their network mode.
+  const names = [...observed.reportedOtherwise, 'networkMode'];
+  const fieldsIn = (section: Section): JsonObject =>
+    Object.fromEntries(names.map((name) => [name, observed[section](name)]));
+  return compare(observed, fieldsIn('forProvider'), fieldsIn('atProvider'), 'drift');
 }
 
 /**

@@ -1,7 +1,7 @@
 // The changes that destroy data in a resource that stays, and those that only lift a protection. The tables are
 // model-labelled, and docs/kinds.md shows them. A wrong hold stops a healthy team, so a doubtful case is left out.
 import { groupByEach } from '../model/collections.ts';
-import { asList, asText, compareText, getIn, isBlank, type Json } from '../model/json.ts';
+import { asList, asText, compareText, getIn, isBlank, isEqual, type Json } from '../model/json.ts';
 import { composerShareOf } from '../model/managed-fields.ts';
 import { FOR_PROVIDER, type Manifest } from '../model/manifest.ts';
 import { allows } from '../model/policies.ts';
@@ -356,8 +356,7 @@ function changeOf(desired: Manifest, observed: Manifest, field: string): Change 
 }
 
 function isEdited(desired: Manifest, observed: Manifest, name: string): boolean {
-  if (name in desired.unappliedTo(observed)) return true;
-  return desired.forProvider(name) === undefined && observed.forProvider(name) !== undefined;
+  return !isEqual(desired.forProvider(name), observed.forProvider(name));
 }
 
 /** What the provider enforces where the spec lacks the field. Undefined if it leaves AWS's value alone. */

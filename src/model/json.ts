@@ -47,12 +47,16 @@ export function asNumber(value: Json | undefined): number | undefined {
 }
 
 /** Reads own fields only, because users' keys include `constructor` and `__proto__`. */
+export function fieldIn(value: Json | undefined, name: string): Json | undefined {
+  return isObject(value) && Object.hasOwn(value, name) ? value[name] : undefined;
+}
+
 export function getIn(root: Json | undefined, path: Path, from = 0): Json | undefined {
   let value = root;
   for (let i = from; i < path.length && value !== undefined; i++) {
     const step = path[i] ?? '';
     if (typeof step === 'number') value = Array.isArray(value) ? value[step] : undefined;
-    else value = isObject(value) && Object.hasOwn(value, step) ? value[step] : undefined;
+    else value = fieldIn(value, step);
   }
   return value;
 }
@@ -134,10 +138,15 @@ export function isEqual(a: Json | undefined, b: Json | undefined): boolean {
   if (a === b) return true;
   if (Array.isArray(a) && Array.isArray(b)) return a.length === b.length && a.every((item, i) => isEqual(item, b[i]));
   if (!isObject(a) || !isObject(b)) return false;
-  return (
-    Object.keys(a).every((key) => isEqual(a[key], getIn(b, [key]))) &&
-    Object.keys(b).every((key) => b[key] === undefined || Object.hasOwn(a, key))
-  );
+  for (const key in a) if (!isEqual(a[key], fieldIn(b, key))) return false;
+  for (const key in b) if (b[key] !== undefined && !Object.hasOwn(a, key)) return false;
+  return true;
+}
+
+/** Whether `whole` has all that `part` has. Only an object outside a list may have more. */
+export function isPartOf(part: Json | undefined, whole: Json | undefined): boolean {
+  if (!isObject(part) || !isObject(whole)) return isEqual(part, whole);
+  return Object.keys(part).every((key) => part[key] === undefined || isPartOf(part[key], fieldIn(whole, key)));
 }
 
 export interface FieldEdit {

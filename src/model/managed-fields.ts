@@ -54,7 +54,7 @@ export function asIfComposed(observed: Manifest, fields: JsonObject): Manifest {
 }
 
 export function isWrittenByProvider(observed: Manifest, path: readonly string[]): boolean {
-  return observed.managersOf(path)?.some((manager) => PROVIDER.test(manager)) === true;
+  return observed.isWrittenBy((manager) => PROVIDER.test(manager), path) === true;
 }
 
 /** The part of what the Composition wrote which nobody else wrote too, and which therefore goes once the Composition omits it. */
@@ -64,10 +64,10 @@ export function removableFields(observed: Manifest): JsonObject | undefined {
 
 /** Whether the Composition wrote one field, and whether anyone else did too. Undefined if the object does not say. */
 export function composerShareOf(observed: Manifest, path: readonly string[]): 'sole' | 'shared' | 'none' | undefined {
-  const managers = observed.managersOf(path);
-  if (!managers) return undefined;
-  if (!managers.some(isComposer)) return 'none';
-  return managers.every(isComposer) ? 'sole' : 'shared';
+  const isOurs = observed.isWrittenBy(isComposer, path);
+  if (isOurs === undefined) return undefined;
+  if (!isOurs) return 'none';
+  return observed.isWrittenBy((manager) => !isComposer(manager), path) ? 'shared' : 'sole';
 }
 
 function writtenBy(observed: Manifest, isOurs: Writers, how: 'at all' | 'alone'): JsonObject | undefined {

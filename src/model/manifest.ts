@@ -4,7 +4,6 @@ import {
   asNumber,
   asObject,
   asText,
-  getIn,
   mapFields,
   omit,
   pick,
@@ -39,10 +38,11 @@ export class Manifest {
   #type: string | undefined;
   #isBeingDeleted: boolean | undefined;
   #isPaused: boolean | undefined;
-  #isReportedAsStated: boolean | undefined;
+  #reportedOtherwise: readonly string[] | undefined;
   #metadata: Source | undefined;
   #spec: Source | undefined;
   #forProvider: Source | undefined;
+  #initProvider: Source | undefined;
   #atProvider: Source | undefined;
   #annotations: Source | undefined;
   #labels: Source | undefined;
@@ -91,7 +91,9 @@ export class Manifest {
   get(...path: Path): Json | undefined {
     const { source, editedMetadata: metadata } = this;
     if (metadata && path.length === 0) return { ...asObject(source.read(path)), metadata };
-    return metadata && path[0] === 'metadata' ? getIn(metadata, path, 1) : source.read(path);
+    if (path.length > 1 && path[0] === 'spec') return this.spec.read(path, 1);
+    if (path.length > 1 && path[0] === 'metadata') return this.metadata.read(path, 1);
+    return metadata && path[0] === 'metadata' ? metadata : source.read(path);
   }
 
   /** `forProvider`, less what the live object has already. On a healthy resource that leaves little. */
@@ -99,18 +101,19 @@ export class Manifest {
     if (!live) return asObject(this.stated.read([])) ?? {};
     if (this.#unapplied?.to !== live) {
       const parameters: JsonObject = {};
-      for (const name of this.stated.keysUnlike(live.stated)) put(parameters, name, this.stated.field(name) ?? null);
+      for (const name of this.stated.keysUnlike(live.stated, 'ignore'))
+        put(parameters, name, this.stated.field(name) ?? null);
       this.#unapplied = { to: live, parameters };
     }
     return this.#unapplied.parameters;
   }
 
-  /** Whether AWS has each parameter that it reports just as the spec does. */
-  get isReportedAsStated(): boolean {
+  /** The top-level parameters that `atProvider` has, but not just as the spec does. */
+  get reportedOtherwise(): readonly string[] {
     const { stated, reported } = this;
-    return (this.#isReportedAsStated ??= stated
-      .keysUnlike(reported)
-      .every((name) => reported.field(name) === undefined));
+    return (this.#reportedOtherwise ??= stated
+      .keysUnlike(reported, 'count')
+      .filter((name) => reported.field(name) !== undefined));
   }
 
   text(...path: Path): string | undefined {
@@ -190,14 +193,14 @@ export class Manifest {
     ));
   }
 
-  /** Those who wrote a field that is in no list. Undefined if the object has no `managedFields`. */
-  managersOf(path: readonly string[]): string[] | undefined {
+  /** Whether such a manager wrote a field that is in no list. Undefined if the object has no `managedFields`. */
+  isWrittenBy(isManager: (name: string) => boolean, path: readonly string[]): boolean | undefined {
     const entries = (this.#managedFields ??= this.metadata.items('managedFields'));
     if (entries.length === 0) return undefined;
     // Every field in `fieldsV1` is an object, so none has to be decoded.
-    let sets = entries.map((entry) => entry.child('fieldsV1'));
-    for (const name of path) sets = sets.map((set) => set.child(`f:${name}`));
-    return entries.filter((_, i) => sets[i] !== NOTHING).map((entry) => asText(entry.field('manager')) ?? '');
+    const hasField = (entry: Source): boolean =>
+      path.reduce((set, name) => set.child(`f:${name}`), entry.child('fieldsV1')) !== NOTHING;
+    return entries.some((entry) => isManager(asText(entry.field('manager')) ?? '') && hasField(entry));
   }
 
   get isPaused(): boolean {
@@ -234,7 +237,7 @@ export class Manifest {
   }
 
   initProvider(field: string): Json | undefined {
-    return fieldOf(this.spec.child('initProvider'), field);
+    return fieldOf((this.#initProvider ??= this.spec.child('initProvider')), field);
   }
 
   atProvider(field: string): Json | undefined {

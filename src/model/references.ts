@@ -1,6 +1,6 @@
 // How one managed resource names another. The provider takes a literal first, then a reference, then a selector.
 import { INHERITED_LABELS } from './annotations.ts';
-import { cached, groupBy, groupByEach } from './collections.ts';
+import { cached, groupBy, groupByEach, once } from './collections.ts';
 import type { Composite } from './composite.ts';
 import { asObject, asText, getIn, pick, type JsonObject } from './json.ts';
 import type { Manifest, Section } from './manifest.ts';
@@ -57,18 +57,15 @@ function selects(selector: JsonObject, from: Resource, target: Resource, composi
 
 /** What links may point at. Indexed, so that a thousand links and targets take no million comparisons. */
 export class Targets {
-  readonly #byName: Map<string | undefined, Resource[]>;
-  readonly #byLabel: Map<string, Resource[]>;
+  readonly #byName = once(() => groupBy(this.all, nameOf));
+  readonly #byLabel = once(() => groupByEach(this.all, (target) => pairsOf(labelsOf(target, this.composite))));
   /** Many resources may have one selector, which matches many targets. */
   readonly #bySelector = new Map<string, readonly Resource[]>();
 
   constructor(
     readonly all: readonly Resource[],
     private readonly composite: Composite,
-  ) {
-    this.#byName = groupBy(all, nameOf);
-    this.#byLabel = groupByEach(all, (target) => pairsOf(labelsOf(target, composite)));
-  }
+  ) {}
 
   static groupedBy(
     resources: readonly Resource[],
@@ -82,7 +79,7 @@ export class Targets {
   of({ reference, selector }: Link, from: Resource): readonly Resource[] {
     const { composite } = this;
     if (reference) {
-      const named = this.#byName.get(reference.name) ?? [];
+      const named = this.#byName().get(reference.name) ?? [];
       return named.filter((target) => canReach(from, target, composite, reference.namespace));
     }
     if (!selector) return [];
@@ -90,7 +87,7 @@ export class Targets {
     const key = JSON.stringify([scopeOf(from, composite, asText(selector.namespace)), pairs]);
     return cached(this.#bySelector, key, () => {
       const [fewest = this.all] = pairs
-        .map((pair) => this.#byLabel.get(pair) ?? [])
+        .map((pair) => this.#byLabel().get(pair) ?? [])
         .sort((a, b) => a.length - b.length);
       return fewest.filter((target) => selects(selector, from, target, composite));
     });

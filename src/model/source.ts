@@ -1,8 +1,9 @@
-import { asList, getIn, isEqual, isObject, type Json, type JsonObject, type Path } from './json.ts';
+import { asList, fieldIn, getIn, isEqual, isObject, isPartOf, type Json, type JsonObject, type Path } from './json.ts';
 
 /** A JSON object that can be read in part, so that what nobody asks for is never decoded. */
 export interface Source {
-  read(path: Path): Json | undefined;
+  /** The path's steps before `from` are left out. */
+  read(path: Path, from?: number): Json | undefined;
   /** `read` for one step, which is what most reads come down to. */
   field(name: string): Json | undefined;
   /** The object in the field. It is empty if the field holds anything else. */
@@ -12,7 +13,14 @@ export interface Source {
   /** The objects in the field's list. */
   items(name: string): readonly Source[];
   /** The fields that `other` lacks or has with another value. */
-  keysUnlike(other: Source): readonly string[];
+  keysUnlike(other: Source, extras: Extras): readonly string[];
+}
+
+/** Whether it is a difference that an object in the other value has more fields. Inside a list it always is. */
+export type Extras = 'count' | 'ignore';
+
+export function isAlike(ours: Json | undefined, theirs: Json | undefined, extras: Extras): boolean {
+  return extras === 'count' ? isEqual(ours, theirs) : isPartOf(ours, theirs);
 }
 
 /** Thrown by a Source. It surfaces inside whichever rule reads first, but is not that rule's fault. */
@@ -22,12 +30,12 @@ export class UnreadableSource extends Error {}
 export class PlainSource implements Source {
   constructor(private readonly object: JsonObject) {}
 
-  read(path: Path): Json | undefined {
-    return getIn(this.object, path);
+  read(path: Path, from?: number): Json | undefined {
+    return getIn(this.object, path, from);
   }
 
   field(name: string): Json | undefined {
-    return Object.hasOwn(this.object, name) ? this.object[name] : undefined;
+    return fieldIn(this.object, name);
   }
 
   child(name: string): Source {
@@ -45,8 +53,8 @@ export class PlainSource implements Source {
       .map((item) => new PlainSource(item));
   }
 
-  keysUnlike(other: Source): readonly string[] {
-    return Object.keys(this.object).filter((name) => !isEqual(this.object[name], other.field(name)));
+  keysUnlike(other: Source, extras: Extras): readonly string[] {
+    return Object.keys(this.object).filter((name) => !isAlike(this.object[name], other.field(name), extras));
   }
 }
 

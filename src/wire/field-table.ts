@@ -117,32 +117,36 @@ export class FieldTable<Opened> {
   }
 
   /** Decodes nothing, and may say no for equal values. Go writes a map's fields in any order, which does not count. */
-  haveSameValue(ours: number, theirs: number, depth = 0): boolean {
-    return this.#haveSameBytes(ours + VALUE_START, theirs + VALUE_START) || this.#haveSameParts(ours, theirs, depth);
-  }
-
-  #haveSameParts(ours: number, theirs: number, depth: number): boolean {
-    const lengthOf = (row: number): number => this.#cell(row + VALUE_END) - this.#cell(row + VALUE_START);
-    if (depth > MAX_DEPTH || lengthOf(ours) !== lengthOf(theirs)) return false;
+  areAlike(ours: number, theirs: number, allowsExtras: boolean, depth = 0): boolean {
+    if (this.#haveSameBytes(ours + VALUE_START, theirs + VALUE_START)) return true;
+    const spare = this.#lengthAt(theirs) - this.#lengthAt(ours);
+    if (depth > MAX_DEPTH || spare < 0 || (spare > 0 && !allowsExtras)) return false;
     const first = this.size;
     const kind = this.#addParts(ours);
     const middle = this.size;
-    const isSame = kind >= STRUCT && kind === this.#addParts(theirs) && this.#pairUp(first, middle, kind, depth);
+    const isAlike =
+      kind >= STRUCT &&
+      kind === this.#addParts(theirs) &&
+      this.#pairUp(first, middle, kind, allowsExtras && kind === STRUCT, depth);
     this.size = first;
-    return isSame;
+    return isAlike;
   }
 
-  /** Whether the rows from `first` to `middle` have the same names and values as those after them. */
-  #pairUp(first: number, middle: number, kind: number, depth: number): boolean {
+  /** Whether each row from `first` to `middle` is like one of the rows after them. */
+  #pairUp(first: number, middle: number, kind: number, allowsExtras: boolean, depth: number): boolean {
     const span = middle - first;
     const last = this.size;
-    if (last - middle !== span || (kind === STRUCT && span > MAX_SEARCHED)) return false;
+    if ((last - middle !== span && !allowsExtras) || (kind === STRUCT && last - middle > MAX_SEARCHED)) return false;
     for (let row = middle - ROW; row >= first; row -= ROW) {
       const rival = kind === LIST ? row + span : this.findNamesake(row, middle, last);
-      if (rival === NO_ROW || !this.haveSameValue(row, rival, depth + 1)) return false;
+      if (rival === NO_ROW || !this.areAlike(row, rival, allowsExtras, depth + 1)) return false;
       this.#cells[rival + ENDS] = TAKEN;
     }
     return true;
+  }
+
+  #lengthAt(row: number): number {
+    return this.#cell(row + VALUE_END) - this.#cell(row + VALUE_START);
   }
 
   /** Adds a row for each field or item of the row's value, and returns its kind. */

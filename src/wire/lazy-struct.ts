@@ -1,6 +1,6 @@
 import { cached } from '../model/collections.ts';
-import { getIn, isEqual, type Json, type JsonObject, type Path } from '../model/json.ts';
-import { NOTHING, type Source } from '../model/source.ts';
+import { getIn, type Json, type JsonObject, type Path } from '../model/json.ts';
+import { isAlike, NOTHING, type Extras, type Source } from '../model/source.ts';
 import { FieldTable } from './field-table.ts';
 import { MAX_SEARCHED, NO_ROW, ROW } from './rows.ts';
 import { LIST, LIST_VALUES, STRING, STRUCT, STRUCT_FIELDS } from './fields.ts';
@@ -71,15 +71,15 @@ export class LazyStruct implements Source {
     return items;
   }
 
-  keysUnlike(other: Source): readonly string[] {
+  keysUnlike(other: Source, extras: Extras): readonly string[] {
     const { table } = this;
-    const differs = (name: string): boolean => !isEqual(this.field(name), other.field(name));
+    const differs = (name: string): boolean => !isAlike(this.field(name), other.field(name), extras);
     if (!(other instanceof LazyStruct) || other.table !== table || other.#isLarge()) return this.keys().filter(differs);
     const names: string[] = [];
     for (let row = this.#scan(); row < this.#to; row += ROW) {
       const rival = table.findNamesake(row, other.#from, other.#to);
       // Equal values can have unlike bytes, so only decoding proves a difference.
-      if (rival === NO_ROW || (!table.haveSameValue(row, rival) && differs(table.nameAt(row))))
+      if (rival === NO_ROW || (!table.areAlike(row, rival, extras === 'ignore') && differs(table.nameAt(row))))
         names.push(table.nameAt(row));
     }
     return names;

@@ -3,7 +3,7 @@ import { Ready, Resource, RunFunctionRequest, RunFunctionResponse } from '@cross
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
 import { runPass } from '../../src/engine/pass.ts';
-import { asObject, getIn, isEqual, isObject, setIn } from '../../src/model/json.ts';
+import { asObject, getIn, isEqual, isObject, isPartOf, setIn } from '../../src/model/json.ts';
 import { Manifest } from '../../src/model/manifest.ts';
 import { encode } from '../../src/wire/encode.ts';
 import { MalformedRequest } from '../../src/wire/errors.ts';
@@ -104,9 +104,9 @@ describe('the codec agrees with the SDK', () => {
 });
 
 describe('the fields in which two objects differ', () => {
-  const unlike = (a, b) => {
+  const unlike = (a, b, extras = 'count') => {
     const lazy = LazyStruct.of(structBySdk({ a, b }));
-    return lazy.child('a').keysUnlike(lazy.child('b'));
+    return lazy.child('a').keysUnlike(lazy.child('b'), extras);
   };
 
   test.each([
@@ -122,6 +122,18 @@ describe('the fields in which two objects differ', () => {
     expect(unlike({ value: a }, { other: 1, value: b })).toEqual(expected);
   });
 
+  test.each([
+    ['none for more fields, at any depth', { a: { b: 1 } }, { c: 2, a: { d: 3, b: 1 } }, []],
+    ['none for an empty object', {}, { a: 1 }, []],
+    ['fewer fields', { a: 1, b: 2 }, { a: 1, long: 'a longer text' }, ['value']],
+    ['more fields in an item of a list', [{ a: 1 }], [{ a: 1, b: 2 }], ['value']],
+    ['more items', ['x'], ['x', 'y'], ['value']],
+    ['a longer text', 'x', 'xy', ['value']],
+  ])('with extras ignored, %s', (_, a, b, expected) => {
+    expect(unlike({ value: a }, { value: b }, 'ignore')).toEqual(expected);
+    expect(new PlainSource({ value: a }).keysUnlike(new PlainSource({ value: b }), 'ignore')).toEqual(expected);
+  });
+
   test('include one that the other lacks, however many fields it has', () => {
     expect(unlike({ own: 1 }, { other: 1 })).toEqual(['own']);
     expect(unlike({ own: 1 }, wide)).toEqual(['own']);
@@ -133,7 +145,11 @@ describe('the fields in which two objects differ', () => {
       { ...wide, own: 2 },
     ];
     const [lazy, plain] = [LazyStruct.of(structBySdk(ours)), new PlainSource(theirs)];
-    expect([unlike(ours, theirs), lazy.keysUnlike(plain), plain.keysUnlike(lazy)]).toEqual([['own'], ['own'], ['own']]);
+    expect([unlike(ours, theirs), lazy.keysUnlike(plain, 'count'), plain.keysUnlike(lazy, 'count')]).toEqual([
+      ['own'],
+      ['own'],
+      ['own'],
+    ]);
   });
 
   test('include an object that states one field twice, where the other has two', () => {
@@ -141,7 +157,7 @@ describe('the fields in which two objects differ', () => {
     const holding = (...fields) => field(1, entry('value', field(5, Buffer.concat(fields))));
     const both = [holding(a, a), holding(a, b)].map((one, index) => field(1, entry(`${index}`, field(5, one))));
     const lazy = LazyStruct.of(Message.of(Buffer.concat(both)));
-    expect(lazy.child('0').keysUnlike(lazy.child('1'))).toEqual(['value']);
+    expect(lazy.child('0').keysUnlike(lazy.child('1'), 'count')).toEqual(['value']);
   });
 
   test('are those that differ when decoded', () => {
@@ -154,6 +170,7 @@ describe('the fields in which two objects differ', () => {
     const property = fc.property(similar, similar, (a, b) => {
       expect(unlike(a, a)).toEqual([]);
       expect(unlike(a, b)).toEqual(Object.keys(a).filter((name) => !isEqual(a[name], b[name])));
+      expect(unlike(a, b, 'ignore')).toEqual(Object.keys(a).filter((name) => !isPartOf(a[name], b[name])));
     });
     fc.assert(property, seeded(300));
   });
@@ -266,7 +283,9 @@ test('who wrote a field is told without decoding what lies in it', () => {
     { manager: 'c' },
   ];
   const manifest = new Manifest(LazyStruct.of(Message.of(encodeStruct({ metadata: { managedFields } }))));
-  expect(['deep', 'leaf', 'other'].map((name) => manifest.managersOf(['spec', name]))).toEqual([['a'], ['a', 'b'], []]);
+  const writersOf = (name) =>
+    ['a', 'b', 'c'].filter((who) => manifest.isWrittenBy((one) => one === who, ['spec', name]));
+  expect(['deep', 'leaf', 'other'].map(writersOf)).toEqual([['a'], ['a', 'b'], []]);
 });
 
 test('a message that stands twice is merged, so no resource is lost', () => {

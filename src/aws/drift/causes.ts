@@ -8,6 +8,7 @@ import { isObserved, type ObservedResource, type Resource } from '../../model/re
 import { namesIn, valueAt } from '../../model/shapes.ts';
 import { isInitial, writerOf } from '../authorship.ts';
 import { differences, driftOf, isZero, type Difference } from '../compare.ts';
+import { TASK_DEFINITION } from '../ecs/revisions.ts';
 import { typeOf } from '../facts/index.ts';
 import { reportedIdentityOf } from '../identity.ts';
 
@@ -85,11 +86,12 @@ export function differencesByCause(
   resource: ObservedResource,
   composition: Composition,
 ): Map<Cause | undefined, Path[]> {
-  const lasting = driftOf(resource.observed).filter(
-    (one) => !hasOwnRule(resource.observed, one) && !isBeingChanged(resource, one),
-  );
+  const { observed } = resource;
+  // The rules for task definitions and for a cluster's members know more of them.
+  const found = observed.is(TASK_DEFINITION) ? [] : driftOf(observed);
+  const lasting = found.filter((one) => !isOfMembers(observed, one) && !isBeingChanged(resource, one));
   const byCause = groupBy(lasting, (one) => causeOf(resource, one, composition));
-  return new Map([...byCause].map(([cause, found]) => [cause, found.map(({ path }) => path)]));
+  return new Map([...byCause].map(([cause, some]) => [cause, some.map(({ path }) => path)]));
 }
 
 function causeOf(resource: ObservedResource, difference: Difference, composition: Composition): Cause | undefined {
@@ -132,11 +134,8 @@ export function rivalKindOf(observed: Manifest, path: Path): string | undefined 
   return asText(getIn(ALSO_MANAGED_BY, [typeOf(observed), path[0] ?? '']));
 }
 
-/** The rules for these kinds and fields know more of them. */
-function hasOwnRule(observed: Manifest, { path }: Difference): boolean {
-  return (
-    typeOf(observed) === 'ecs/TaskDefinition' || (typeOf(observed) === 'rds/Cluster' && path[0] === 'clusterMembers')
-  );
+function isOfMembers(observed: Manifest, { path }: Difference): boolean {
+  return typeOf(observed) === 'rds/Cluster' && path[0] === 'clusterMembers';
 }
 
 /** See https://github.com/crossplane-contrib/provider-upjet-aws/issues/585, and pull request 1965 for the panic. */

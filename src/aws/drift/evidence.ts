@@ -108,11 +108,17 @@ function hasWord(text: string, word: string): boolean {
   return spaced(text).includes(spaced(word));
 }
 
+const identifiers = new WeakMap<Resource, readonly string[]>();
+
 /** In lower case, since AWS stores some names so. */
-function identifiersOf({ observed, manifest }: Resource): string[] {
-  const live = observed ?? manifest;
-  const arn = asText(live.atProvider('arn'));
-  return [live.annotation(EXTERNAL_NAME), live.atProvider('id'), arn, arn && withoutArnPrefix(arn)].flatMap(scalarsIn);
+function identifiersOf(target: Resource): readonly string[] {
+  return cached(identifiers, target, () => {
+    const live = target.observed ?? target.manifest;
+    const arn = asText(live.atProvider('arn'));
+    return [live.annotation(EXTERNAL_NAME), live.atProvider('id'), arn, arn && withoutArnPrefix(arn)].flatMap(
+      scalarsIn,
+    );
+  });
 }
 
 const texts = new WeakMap<Resource, ReadonlySet<string>>();

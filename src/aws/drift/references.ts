@@ -61,7 +61,7 @@ export function ignoredReferences(
     // The rule for task definitions moves their consumers itself, and knows when CI has deployed another revision.
     if (slot.facts?.refersTo === TASK_DEFINITIONS && composition.indexed(liveTargets).has(TASK_DEFINITIONS)) return [];
     const isRemoved = !isLinked(stated);
-    const recorded = getIn(origins, [formatPath(paths.filled)]);
+    const recorded = origins && getIn(origins, [formatPath(paths.filled)]);
     const isRecorded = isEqual(getIn(recorded, ['values']), values);
     if (isRemoved && !isLinked(live) && !isRecorded) return [];
     if (slot.isInAtomicList && (isRemoved || isEdited(stated, originOf(live, values)))) return [];
@@ -107,6 +107,7 @@ function originIn(recorded: Json | undefined, values: string[]): Origin {
 /** Whether the link now asks for another target. A selector surely does only if no object can match it and the old one. */
 function isEdited(stated: Side, { names, selector }: Origin): boolean {
   if (stated.references.length > 0) return names.length > 0 && !isEqual(namesOf(stated), names);
+  if (isEqual(stated.selector, selector)) return false;
   const termsOf = (one: JsonObject | undefined): JsonObject => ({
     ...asObject(one?.matchLabels),
     '': one?.namespace,

@@ -30,6 +30,7 @@ export interface UnknownField {
 }
 
 interface KnownKind {
+  readonly type: string;
   readonly record: KindRecord;
   readonly override: Override | undefined;
   readonly byVersion: Map<string, KindFacts>;
@@ -66,7 +67,7 @@ const services = new Map<string, ReadonlyMap<string, KnownKind>>();
 
 /** Undefined for another provider's resource, and for a kind that no known release has. */
 export function factsOf({ aws, kind }: Pick<Manifest, 'aws' | 'kind'>): KindFacts | undefined {
-  const known = aws && (services.get(aws.service) ?? parseService(aws.service))?.get(kind);
+  const known = aws && knownKind(aws, kind);
   if (!known) return undefined;
   const remembered = known.byApi.get(aws);
   if (remembered) return remembered;
@@ -80,7 +81,12 @@ export function factsOf({ aws, kind }: Pick<Manifest, 'aws' | 'kind'>): KindFact
 
 /** As the tables name a kind: `ec2/VPC`. */
 export function typeOf({ aws, kind }: Pick<Manifest, 'aws' | 'kind'>): string {
-  return `${aws?.service ?? ''}/${kind}`;
+  // A text that is put together anew has to be hashed anew for each look-up in a table.
+  return (aws && knownKind(aws, kind)?.type) ?? `${aws?.service ?? ''}/${kind}`;
+}
+
+function knownKind({ service }: AwsApi, kind: string): KnownKind | undefined {
+  return (services.get(service) ?? parseService(service))?.get(kind);
 }
 
 /** The facts of a field under `forProvider`, given as `a.b` or as a path, whose list indices are skipped. */
@@ -117,6 +123,7 @@ function parseService(service: string): ReadonlyMap<string, KnownKind> | undefin
   const kinds = new Map<string, KnownKind>();
   for (const kind of Object.keys({ ...records, ...OVERRIDES[service] })) {
     kinds.set(kind, {
+      type: `${service}/${kind}`,
       record: records[kind] ?? {},
       override: OVERRIDES[service]?.[kind],
       byVersion: new Map(),

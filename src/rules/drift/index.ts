@@ -49,7 +49,7 @@ export const drift = defineRule({
         keepLateInit(resource, context);
     }
     if (mayStartFix(resource)) {
-      if (!resource.observed.isReportedAsStated) refreshLateInit(resource, context);
+      if (resource.observed.reportedOtherwise.length > 0) refreshLateInit(resource, context);
       const id = idToSave(resource);
       if (id && !providerSavesId(resource)) saveId(resource, id, context);
     }
@@ -59,7 +59,7 @@ export const drift = defineRule({
       if (missing.length > 0 && existenceOf(resource.observed) === 'creating')
         context.report(resource, 'CredentialsUnset', missing);
     } else if (isSettled(resource)) {
-      if (!resource.observed.isReportedAsStated) nameDifferences(resource, context);
+      if (resource.observed.reportedOtherwise.length > 0) nameDifferences(resource, context);
       const [dropped, unstated] = [droppedEmptyLists(resource), unstatedWarmThroughput(resource.observed)];
       if (dropped.length > 0) context.report(resource, 'EmptyListDropped', dropped);
       if (unstated.length > 0) context.report(resource, 'WarmThroughputUnstated', unstated);
@@ -84,7 +84,6 @@ function isWatched({ isPaused, observed }: ObservedResource): boolean {
 function fixForms(resource: ObservedResource, context: Context): void {
   const { observed } = resource;
   for (const [field, { code, fix }] of formsOf(resource.manifest)) {
-    if (observed.isReportedAsStated && !Object.hasOwn(resource.manifest.unappliedTo(observed), field)) continue;
     const stated = resource.manifest.forProvider(field);
     const fixed = stated && fix(stated, observed.atProvider(field), observed);
     if (fixed && (mayStartFix(resource) || isEqual(fixed, fix(stated, observed.forProvider(field), observed))))
