@@ -30,7 +30,7 @@ export const XR = {
 };
 
 /** By kind, what else AWS reports that a rule or a blueprint waits for. */
-const ASSIGNED: JsonObject = { Configuration: { latestRevision: 1 } };
+const ASSIGNED: JsonObject = { Configuration: { latestRevision: 1 }, ClusterInstance: { engine: 'aurora-postgresql' } };
 
 const CONDITIONS = [
   { type: 'Ready', reason: 'Available' },
@@ -49,7 +49,7 @@ export function observe(resources: readonly Resource[]): Record<string, JsonObje
 const nameOf = ({ key, manifest }: Resource): string => manifest.name ?? `shop-${key}`;
 
 function observeOne(resource: Resource, targets: ReadonlyMap<string, string>): JsonObject {
-  const { key, manifest } = resource;
+  const { key, emitted: manifest } = resource;
   const name = nameOf(resource);
   const owner = { apiVersion: XR.apiVersion, kind: XR.kind, name: 'shop', uid: UID };
   const applied = merge(manifest.toJSON(), {
@@ -92,14 +92,14 @@ function observeOne(resource: Resource, targets: ReadonlyMap<string, string>): J
   return merge(object, { metadata: { ...metadata, managedFields }, status });
 }
 
-/** Every selector here matches on the label `group`. `targets` has the names by kind and group. */
+/** Only a selector on the label `group` is resolved. `targets` has the names by kind and group. */
 function resolvedLinks(manifest: Manifest, targets: ReadonlyMap<string, string>): JsonObject {
   const resolved: JsonObject = {};
   const fields = factsOf(manifest)?.fields;
   for (const [reference, { link, fills }] of fields ?? []) {
     if (link !== 'reference' || !fills || manifest.forProvider(fills)) continue;
     const group = asText(getIn(manifest.forProvider(selectorFor(reference)), ['matchLabels', 'group']));
-    const name = targets.get(`${fields?.get(fills)?.refersTo} ${group}`);
+    const name = group && targets.get(`${fields?.get(fills)?.refersTo} ${group}`);
     if (name) Object.assign(resolved, { [fills]: name, [reference]: { name } });
   }
   return resolved;
@@ -132,7 +132,9 @@ function asReported(stated: JsonObject, block: FieldFacts | undefined): JsonObje
   const reported: JsonObject = {};
   for (const [name, facts] of block?.fields ?? []) {
     if (facts.notInStatus) continue;
-    const value = stated[name] ?? facts.default ?? ZEROES[facts.shape ?? ''];
+    // What AWS would choose for a computed field is not known here.
+    const zero = facts.computed || facts.required ? undefined : ZEROES[facts.shape ?? ''];
+    const value = stated[name] ?? facts.default ?? zero;
     const inBlock = (item: Json): Json => (isObject(item) && facts.fields ? asReported(item, facts) : item);
     if (Array.isArray(value)) reported[name] = (facts.collection === 'set' ? value.toReversed() : value).map(inBlock);
     else if (facts.hook === 'document' && asText(value)) reported[name] = sortedJson(JSON.parse(asText(value) ?? ''));

@@ -1,5 +1,5 @@
 // What the benchmark's XRs are made of. Each function makes the desired resource with a given number.
-import type { JsonObject } from '../../../src/model/json.ts';
+import { merge, type JsonObject } from '../../../src/model/json.ts';
 
 export type Make = (i: number) => JsonObject;
 
@@ -168,6 +168,25 @@ export const msk: Make = (i) => {
 };
 
 export const bucket: Make = (i) => managed('s3/v1beta2', 'Bucket', i, { region });
+
+export const logGroup: Make = (i) =>
+  managed('cloudwatchlogs/v1beta1', 'Group', i, { region, name: `logs-${i}`, retentionInDays: 90 });
+
+/** Of a kind that holds no data, and that others refer to. */
+export const subnet: Make = (i) =>
+  managed('ec2/v1beta1', 'Subnet', i, { region, vpcId: 'vpc-0a1a1a1a', cidrBlock: `10.${i >> 8}.${i & 255}.0/24` });
+
+export const nestedXr: Make = (i) => ({
+  apiVersion: 'example.org/v1',
+  kind: 'XDatabase',
+  spec: { resourceRefs: [{ apiVersion: 'example.org/v1', kind: 'XCluster', name: `cluster-${i}` }] },
+});
+
+export const wrappedLogGroup: Make = (i) => ({
+  apiVersion: 'kubernetes.crossplane.io/v1alpha2',
+  kind: 'Object',
+  spec: { forProvider: { manifest: merge(logGroup(i), { metadata: { name: `logs-${i}` } }) } },
+});
 
 /** Of a kind that may be replaced. */
 export const route: Make = (i) =>

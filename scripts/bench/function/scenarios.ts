@@ -1,7 +1,20 @@
 // For each rule, a situation in which every resource of the XR gives it work.
-import { ALLOW_DELETE, EXTERNAL_NAME, SETTLING } from '../../../src/model/annotations.ts';
-import { asObject, getIn, merge, type JsonObject } from '../../../src/model/json.ts';
-import { aurora, bucket, cache, ecs, mixed, msk, route, type Make } from './resources.ts';
+import { ALLOW_DELETE, EXTERNAL_CREATE_PREFIX, EXTERNAL_NAME, SETTLING } from '../../../src/model/annotations.ts';
+import { asObject, asText, getIn, merge, type JsonObject } from '../../../src/model/json.ts';
+import {
+  aurora,
+  bucket,
+  cache,
+  ecs,
+  logGroup,
+  mixed,
+  msk,
+  nestedXr,
+  route,
+  subnet,
+  wrappedLogGroup,
+  type Make,
+} from './resources.ts';
 import { settled, worldOf, type Resources, type World } from './workload.ts';
 
 export interface Scenario {
@@ -46,7 +59,33 @@ const renamed: Change = (world) => ({
   desired: Object.fromEntries(Object.entries(world.desired).map(([key, one]) => [`new-${key}`, one])),
 });
 
-const replacing: Change = (world) => ({ ...world, input: { ...world.input, rules: { immutable: { replace: true } } } });
+/** Adds to the input, given the keys that are observed. */
+const withInput =
+  (fields: (keys: string[]) => JsonObject): Change =>
+  (world) => ({ ...world, input: { ...world.input, ...fields(Object.keys(world.observed)) } });
+
+const replacing = withInput(() => ({ rules: { immutable: { replace: true } } }));
+const moving = withInput((keys) => ({ moved: keys.map((from) => ({ from, to: `new-${from}` })) }));
+const removing = (destroy: boolean): Change =>
+  withInput((keys) => ({ removed: keys.map((key) => ({ key, destroy })) }));
+
+/** Each key states the name of the next one's resource. */
+const shifted = author((_, key) => ({
+  metadata: { name: `shop-${key.replace(/\d+$/, (i) => String(Number(i) + 1))}` },
+}));
+const repointed = author(() => ({ spec: { providerConfigRef: { name: 'other' } } }));
+const namespaced = author(({ apiVersion }) => ({
+  apiVersion: asText(apiVersion)?.replace(/aws\..*/, 'aws.m.upbound.io/v1beta1'),
+}));
+const halfVanished: Change = (world) => ({
+  ...world,
+  desired: Object.fromEntries(Object.entries(world.desired).filter(([key]) => isOdd(key))),
+});
+const halfUnready = cluster((_, key) =>
+  isOdd(key) ? { status: { conditions: [{ type: 'Ready', status: 'False' }] } } : undefined,
+);
+const xrAllowed: Change = (world) => ({ ...world, xr: merge(world.xr, annotated({ [ALLOW_DELETE]: 'true' })) });
+
 const adopting = author((_, key) => annotated({ [EXTERNAL_NAME]: `shop-${key}` }));
 const allowed = cluster(() => annotated({ [ALLOW_DELETE]: 'true' }));
 
@@ -101,6 +140,8 @@ function blueprints(count: number): World {
 
 const NO_MATCH = 'cannot resolve references: mg.Spec.ForProvider.ClusterIdentifier: no resources matched selector';
 const DENIED = 'create failed: operation error IAM: https response error StatusCode: 403, api error AccessDenied: no';
+const UNKNOWN =
+  'update failed: operation error: StatusCode: 400, api error OddFault: The instance is in storage-full state';
 
 export const SCENARIOS: readonly Scenario[] = [
   scenario('healthy, of many kinds', 'ConsumerWired', mixed, settled),
@@ -200,6 +241,15 @@ export const SCENARIOS: readonly Scenario[] = [
     replacing,
     stating('Route', { destinationCidrBlock: '10.2.0.0/16' }),
   ),
+  scenario('immutable: all repointed', 'ImmutableChangeHeld', mixed, settled, repointed),
+  scenario(
+    'immutable: all repointed, with allowChange',
+    'RepointingApproved',
+    bucket,
+    settled,
+    repointed,
+    withInput(() => ({ allowChange: ['providerConfigRef=other'] })),
+  ),
   scenario('immutable: all renamed, in a gap', 'AwaitingPredecessor', route, settled, replacing, renamed),
   scenario('protect: all vanished', 'DeletionHeld', mixed, settled, without('desired')),
   scenario('protect: all renamed', 'TwinWithheld', bucketsWithBlocks, settled, renamed),
@@ -214,6 +264,49 @@ export const SCENARIOS: readonly Scenario[] = [
     renamed,
     allowed,
   ),
+  scenario('protect: all renamed, that others refer to', 'TwinWithheld', subnet, settled, renamed),
+  scenario('protect: all renamed, with moved', 'Moving', subnet, settled, renamed, moving),
+  scenario('protect: all shifted', 'ShiftHeld', bucket, settled, shifted),
+  scenario(
+    'protect: all lower their retention',
+    'DestructiveChangeHeld',
+    logGroup,
+    settled,
+    stating('Group', { retentionInDays: 1 }),
+  ),
+  scenario(
+    'protect: all change kind',
+    'KindChanging',
+    route,
+    settled,
+    author(() => ({ kind: 'RouteTableAssociation' })),
+  ),
+  scenario('protect: all change API group', 'ApiGroupChangeHeld', bucket, settled, namespaced),
+  scenario('protect: all change API group, adopting', 'Moving', bucket, settled, namespaced, adopting),
+  scenario('protect: half vanished, half are not Ready', 'KeptForSibling', subnet, settled, halfVanished, halfUnready),
+  scenario('protect: all instances vanished', 'DeletionHeld', aurora, settled, without('desired', 'ClusterInstance')),
+  scenario(
+    'protect: all access blocks vanished',
+    'DeletionHeld',
+    bucketsWithBlocks,
+    settled,
+    namedAfterBuckets,
+    without('desired', 'BucketPublicAccessBlock'),
+  ),
+  scenario('protect: all nested XRs renamed', 'DeletionHeld', nestedXr, settled, renamed),
+  scenario('protect: all Objects renamed', 'DeletionHeld', wrappedLogGroup, settled, renamed),
+  scenario('protect: all orphaned by removed', 'Orphaning', bucket, settled, without('desired'), removing(false)),
+  scenario('protect: all approved too early', 'AllowDeleteVoid', bucket, settled, allowed),
+  scenario(
+    'protect: all created again',
+    'CreatedAgain',
+    bucket,
+    settled,
+    cluster(() => annotated({ [`${EXTERNAL_CREATE_PREFIX}pending`]: '2026-02-02T00:00:00Z' })),
+  ),
+  scenario('guard: all destroyed by removed', 'OpeningGuard', bucket, settled, without('desired'), removing(true)),
+  scenario('guard: the XR may be deleted', 'DeletionAllowed', bucket, settled, xrAllowed),
+  scenario('explain: all quoted', 'ProviderError', mixed, settled, failing(UNKNOWN)),
   scenario('explain: all denied', 'AccessDenied', mixed, settled, failing(DENIED)),
   scenario('explain: no selector matches', 'ReferenceNotFound', aurora, settled, failing(NO_MATCH)),
   scenario(
