@@ -27,7 +27,7 @@ export async function plan(paths: readonly string[], options: Options): Promise<
   const report = await reportOn(paths, options);
   for (const text of report.notes) note(text);
   console.log(formatPlans(report, options.format, failOn));
-  return objectionsTo(report.plans, failOn).length > 0 ? Exit.blocked : Exit.fine;
+  return report.plans.some((one) => objectionsTo(one, failOn).length > 0) ? Exit.blocked : Exit.fine;
 }
 
 function actionNamed(name: string): Action {

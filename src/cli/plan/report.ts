@@ -8,7 +8,7 @@ import { compareText, formatPath, sortedJson, type Json } from '../../model/json
 import type { Manifest } from '../../model/manifest.ts';
 import { count, firstOf, printable } from '../../model/prose.ts';
 import { ACTIONS, type Action, type Change, type Plan } from '../../offline/plan/changes.ts';
-import { objectionsTo, objectionTo, type Report } from '../../offline/plan/plan.ts';
+import { objectionsTo, type Report } from '../../offline/plan/plan.ts';
 import { findingLine, printableJson, wrap, type Format } from '../terminal.ts';
 import { detailsOf, redacted } from '../values.ts';
 
@@ -42,8 +42,7 @@ export function formatPlans(report: Report, format: Format | 'markdown', failOn:
   if (format === 'json') return printableJson(asJson(report));
   const { plans, of } = report;
   const sections = of === 'a fleet' ? byRule(plans) : byComposite(report, failOn);
-  const objections = new Intl.ListFormat('en-GB').format(objectionsTo(plans, failOn));
-  const verdict = objections ? `fails, with ${objections}.` : 'passes.';
+  const verdict = verdictOn(plans, failOn);
   if (format === 'text') return [...sections, `${summaryOf(report)}\nVerdict: ${verdict}`].join('\n\n');
 
   const title = {
@@ -60,6 +59,12 @@ export function formatPlans(report: Report, format: Format | 'markdown', failOn:
   return body ? `${heading}\n\n${fence}diff\n${body}\n${fence}` : heading;
 }
 
+function verdictOn(plans: readonly Plan[], failOn: readonly Action[]): string {
+  const nouns = plans.flatMap((plan) => objectionsTo(plan, failOn)).map(({ noun }) => noun);
+  const counts = Array.from(groupBy(nouns.sort().reverse(), String), ([noun, { length }]) => count(length, noun));
+  return counts.length > 0 ? `fails, with ${new Intl.ListFormat('en-GB').format(counts)}.` : 'passes.';
+}
+
 function cutShort(body: string): string {
   const end = body.lastIndexOf('\n', LONGEST_COMMENT);
   return `${body.slice(0, Math.max(end, 0))}\n\n# The rest is too long for a comment. Use --format text.`;
@@ -67,35 +72,16 @@ function cutShort(body: string): string {
 
 /** For a comment that is cut short: each reason once, with where it is found and its first finding. */
 function reasonsToFail(plans: readonly Plan[], failOn: readonly Action[]): string[] {
-  const all = plans.flatMap(({ composite, changes, findings }) => {
-    const placeOf = (key: string): string => [composite, key].filter(Boolean).join(': ');
-    return [
-      ...changes.map((change) => ({
-        reason: objectionTo(change, failOn),
-        place: placeOf(change.key),
-        finding: undefined,
-      })),
-      ...findings.map((finding) => ({
-        reason: isBlocking(finding) ? finding.code : undefined,
-        place: placeOf(finding.key),
-        finding,
-      })),
-    ];
-  });
-  return Array.from(
-    groupBy(
-      all.filter(({ reason }) => reason),
-      ({ reason }) => reason,
-    ),
-    ([reason = '', alike]) => {
-      const [{ finding }] = alike;
-      const title = wrap(shortened(`${reason}: ${firstOf(alike, ({ place }) => place)}`, LONGEST_VALUE), '! ');
-      return finding ? `${title}\n${findingLine({ ...finding, message: shortened(finding.message) }, '    ')}` : title;
-    },
+  const all = plans.flatMap((plan) =>
+    objectionsTo(plan, failOn).map((one) => ({ ...one, place: [plan.composite, one.key].filter(Boolean).join(': ') })),
   );
+  const byReason = groupBy(all, ({ noun, finding }) => finding?.code ?? noun);
+  return Array.from(byReason, ([reason, alike]) => {
+    const [{ finding }] = alike;
+    const title = wrap(shortened(`${reason}: ${firstOf(alike, ({ place }) => place)}`, LONGEST_VALUE), '! ');
+    return finding ? `${title}\n${findingLine({ ...finding, message: shortened(finding.message) }, '    ')}` : title;
+  });
 }
-
-const isBlocking = ({ severity }: Finding): boolean => severity === 'blocked';
 
 /** Repairs and notes on unchanged resources are left out, since the change did not cause them. */
 const isWorthShowing = ({ severity }: Finding): boolean => severity !== 'repair' && severity !== 'note';
@@ -113,7 +99,7 @@ function byComposite({ plans, of }: Report, failOn: readonly Action[]): string[]
     ]);
   const groups = Array.from(groupBy(shown, outlineOf).values(), (alike) => ({
     alike,
-    fails: objectionsTo(alike, failOn).length > 0,
+    fails: objectionsTo(alike[0], failOn).length > 0,
   }));
   groups.sort((a, b) => Number(b.fails) - Number(a.fails));
   return groups.flatMap(({ alike }, index) => {
@@ -183,15 +169,16 @@ function summaryOf({ plans, of }: Report): string {
 }
 
 /** What fails the plan first, and then the worst change first. */
-function byResource({ changes, findings }: Plan, failOn: readonly Action[]): string[] {
-  const byKey = groupBy(findings, ({ key }) => key);
+function byResource(plan: Plan, failOn: readonly Action[]): string[] {
+  const byKey = groupBy(plan.findings, ({ key }) => key);
+  const objected = new Set(objectionsTo(plan, failOn).map(({ key }) => key));
   const section = (
+    key: string,
     lines: readonly string[],
     own: readonly Finding[],
-    isObjected = false,
   ): { text: string; fails: boolean } => ({
     text: [...lines, ...own.map((finding) => findingLine(finding, '    '))].join('\n'),
-    fails: isObjected || own.some(isBlocking),
+    fails: objected.has(key),
   });
   const take = (key: string): Finding[] => {
     const own = byKey.get(key) ?? [];
@@ -200,18 +187,17 @@ function byResource({ changes, findings }: Plan, failOn: readonly Action[]): str
   };
   const rank = ({ action, deletesData }: Change): number => (deletesData ? -1 : ACTIONS.indexOf(action));
   const whole = take('').filter(isWorthShowing);
-  const changed = changes
+  const changed = plan.changes
     .toSorted((a, b) => rank(a) - rank(b))
     .map((change) => {
       const { key, manifest, action, step } = change;
       const title = printable(`${SIGNS[action]} ${key} (${manifest.kind}): ${action}${remarkOn(change)}`);
-      const lines = [title, ...fieldLines(change), ...(STEP[step] ? [`    ${STEP[step]}`] : [])];
-      return section(lines, take(key), objectionTo(change, failOn) !== undefined);
+      return section(key, [title, ...fieldLines(change), ...(STEP[step] ? [`    ${STEP[step]}`] : [])], take(key));
     });
   const others = [...byKey].flatMap(([key, all]) =>
-    all.some(isWorthShowing) ? section([`# ${printable(key)}`], all.filter(isWorthShowing)) : [],
+    all.some(isWorthShowing) ? section(key, [`# ${printable(key)}`], all.filter(isWorthShowing)) : [],
   );
-  const all = [...(whole.length > 0 ? [section(['# The XR as a whole'], whole)] : []), ...changed, ...others];
+  const all = [...(whole.length > 0 ? [section('', ['# The XR as a whole'], whole)] : []), ...changed, ...others];
   return all.sort((a, b) => Number(b.fails) - Number(a.fails)).map(({ text }) => text);
 }
 

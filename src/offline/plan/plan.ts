@@ -4,8 +4,8 @@ import { runPass, type Outcome, type Step } from '../../engine/pass.ts';
 import { Approvals } from '../../lifecycle/approvals.ts';
 import { decide } from '../../lifecycle/resolve.ts';
 import { isMark, KEPT } from '../../model/annotations.ts';
-import { groupBy } from '../../model/collections.ts';
 import { CONDITION_TYPE } from '../../model/composite.ts';
+import type { Finding } from '../../model/finding.ts';
 import { keysIn } from '../../model/json.ts';
 import type { Manifest } from '../../model/manifest.ts';
 import { count } from '../../model/prose.ts';
@@ -144,22 +144,21 @@ export function planFleet(cluster: Cluster): Report {
   return { plans: withRivals(plans, cluster), notes, of: 'a fleet' };
 }
 
-/** What a change counts as, if it fails the gate. */
-export function objectionTo(
-  { action, deletesData, isApproved }: Change,
-  failOn: readonly Action[],
-): string | undefined {
-  if (action === 'refused') return 'refused change';
-  if (deletesData && !isApproved) return 'data deletion';
-  return failOn.includes(action) ? `forbidden ${action}` : undefined;
+/** A reason for which a plan fails the gate: a change, or else a finding. */
+export interface Objection {
+  readonly noun: string;
+  readonly key: string;
+  readonly finding?: Finding;
 }
 
-/** Why the gate fails, if it does. */
-export function objectionsTo(plans: readonly Plan[], failOn: readonly Action[]): string[] {
-  const nouns = plans.flatMap(({ changes }) => changes.flatMap((change) => objectionTo(change, failOn) ?? []));
-  const blocking = plans.flatMap((plan) => plan.findings).filter(({ severity }) => severity === 'blocked');
-  const groups = groupBy([...nouns.sort().reverse(), ...blocking.map(() => 'blocking finding')], (noun) => noun);
-  return Array.from(groups, ([noun, { length }]) => count(length, noun));
+export function objectionsTo({ changes, findings }: Plan, failOn: readonly Action[]): Objection[] {
+  const toChanges = changes.flatMap(({ key, action, deletesData, isApproved }) => {
+    if (action === 'refused') return { key, noun: 'refused change' };
+    if (deletesData && !isApproved) return { key, noun: 'data deletion' };
+    return failOn.includes(action) ? { key, noun: `forbidden ${action}` } : [];
+  });
+  const blocking = findings.filter(({ severity }) => severity === 'blocked');
+  return [...toChanges, ...blocking.map((finding) => ({ key: finding.key, noun: 'blocking finding', finding }))];
 }
 
 function liveIn({ slots }: Stack): Manifest[] {
