@@ -1,16 +1,11 @@
 import { describe, expect, test } from 'vitest';
 import { refusedUpdate, sdkV2 } from '../support/provider-errors.ts';
 import { managed, observe, P } from '../support/resources.ts';
-import { passOf, PAUSED } from '../support/rule-pass.ts';
+import { passOf, passOnOne, PAUSED } from '../support/rule-pass.ts';
 
 const pass = passOf('drift');
 const kind = (type, forProvider, spec?) => managed(...type.split(' '), forProvider, spec);
-const live = (resource, state, request = {}) =>
-  pass({
-    ...request,
-    desired: { it: resource, ...request.desired },
-    observed: { it: observe(resource, state), ...request.observed },
-  });
+const live = passOnOne(pass);
 
 const J = JSON.stringify;
 const EXTERNAL_NAME = 'crossplane.io/external-name';

@@ -12,18 +12,14 @@ import {
   SECRET,
 } from '../support/provider-errors.ts';
 import { managed, observe, P } from '../support/resources.ts';
+import { passOnOne } from '../support/rule-pass.ts';
 
 const instance = managed('ec2/v1beta2', 'Instance', PARAMETERS);
 const ONLY_EXPLAIN = Object.fromEntries(RULES.map(({ name }) => [name, { enabled: name === 'explain' }]));
 const DENIED = sdkV2('update', 'AccessDenied', 'No.');
 const THROTTLED = sdkV2('observe', 'Throttling', 'Rate exceeded');
 
-const explained = (resource, state, request = {}) =>
-  pass({
-    ...request,
-    desired: { it: resource, ...request.desired },
-    observed: { it: observe(resource, state), ...request.observed },
-  });
+const explained = passOnOne(pass);
 
 describe('known errors', () => {
   test.each(PROVIDER_ERRORS)('$code: $name', ({ code, error, names, type }) => {

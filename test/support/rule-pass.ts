@@ -2,6 +2,7 @@ import { expect } from 'vitest';
 import { factsOf } from '../../src/aws/facts/index.ts';
 import { Manifest } from '../../src/model/manifest.ts';
 import { pass } from './pass.ts';
+import { observe } from './resources.ts';
 
 /** Crossplane's own fields, and the rules' options. */
 const COMMON = [
@@ -37,5 +38,15 @@ export const passOf =
     const codes = own.map(({ code }) => code);
     return { ...out, codes, forProvider: (key) => out.resources[key].spec.forProvider };
   };
+
+/** Runs `run` on one resource under the key `it`, observed in `state`, beside whatever `request` has. */
+export const passOnOne =
+  (run) =>
+  (resource, state, request = {}) =>
+    run({
+      ...request,
+      desired: { it: resource, ...request.desired },
+      observed: { it: observe(resource, state), ...request.observed },
+    });
 
 export const PAUSED = { 'crossplane.io/paused': 'true' };
