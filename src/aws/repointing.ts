@@ -40,14 +40,17 @@ export function repointings(desired: Manifest, observed: Manifest | undefined, a
     isNamedByAuthor && !hasRevisions(desired) ? otherName(desired, observed) : undefined,
     ...idFieldsOf(desired, observed).map((field) => otherIdField(desired, observed, field)),
   ].filter((change) => change !== undefined);
-  // No policy at all is a pause, after which the change would take effect unseen.
-  const mayWrite = desired.policies.length === 0 || WRITES.some((action) => allows(desired, action));
-  if (changes.length === 0 || !mayWrite) return [];
+  if (changes.length === 0 || !mayWrite(desired)) return [];
   if (isLikelyInAws(observed, desired)) return changes;
   // Nothing tells whether the provider has looked yet. While its calls fail, another region may be the fix.
   return mayExist(observed) && failuresOf(observed).length === 0
     ? changes.filter(({ field }) => field === 'region')
     : [];
+}
+
+/** No policy at all is a pause, after which a change would take effect unseen. */
+export function mayWrite(desired: Manifest): boolean {
+  return desired.policies.length === 0 || WRITES.some((action) => allows(desired, action));
 }
 
 function repointing(field: string, value: Json | undefined, path: Path = [...FOR_PROVIDER, field]): Repointing {
@@ -59,7 +62,7 @@ function isDropped(observed: Manifest, path: readonly string[]): boolean {
   return composerShareOf(observed, path) === 'sole';
 }
 
-function otherProviderConfig(desired: Manifest, observed: Manifest): Repointing | undefined {
+export function otherProviderConfig(desired: Manifest, observed: Manifest): Repointing | undefined {
   const [wanted, live] = [providerConfigOf(desired), providerConfigOf(observed)];
   if (isEqual(wanted, live)) return undefined;
   const applies =

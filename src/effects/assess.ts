@@ -6,8 +6,8 @@ import { hasExisted, isLikelyInAws, mayExist } from '../aws/existence.ts';
 import { factsOf } from '../aws/facts/index.ts';
 import { refusedChanges } from '../aws/immutability.ts';
 import { isReplaceable } from '../aws/kinds.ts';
-import { lossesInPlace, type Loss } from '../aws/losses.ts';
-import { otherProviderConfigName, repointings, type Repointing } from '../aws/repointing.ts';
+import { lossesInPlace } from '../aws/losses.ts';
+import { otherProviderConfigName } from '../aws/repointing.ts';
 import { BLUEPRINT_ANNOTATION, ENTRY_LABEL } from '../model/annotations.ts';
 import { groupBy, groupByEach } from '../model/collections.ts';
 import type { Composition } from '../model/composition.ts';
@@ -15,6 +15,7 @@ import type { Path } from '../model/json.ts';
 import type { Manifest } from '../model/manifest.ts';
 import { allows } from '../model/policies.ts';
 import { isObserved, type ObservedResource, type Resource } from '../model/resource.ts';
+import { changesOf, NO_CHANGES, type Changes } from './changes.ts';
 import { containsData, finderIn, wardOf, type Ward } from './data.ts';
 import { kindOf, renamesAmong, shiftsIn, unnamedShifts, type Rename, type Shift } from './renames.ts';
 import { heirsOf, isNamesake, isNew, successionsOf, type Succession } from './succession.ts';
@@ -27,7 +28,7 @@ export interface Removal extends Succession {
   /** The new key that would create another like it, or its own key if that goes to the provider's other API group. */
   readonly rename: Rename | undefined;
   /** What its successor in the other API group would change at once. */
-  readonly handedChanges: Pick<Application, 'repointings' | 'losses'>;
+  readonly handedChanges: Changes;
   /** It holds data, or composes or wraps what does. */
   readonly holdsData: boolean;
   /** Other resources can refer to it, so a copy with another ID would not do. */
@@ -42,16 +43,12 @@ export interface Removal extends Succession {
 }
 
 /** The resource is composed, and would be created or updated. */
-export interface Application {
+export interface Application extends Changes {
   readonly resource: Resource;
   /** As its author wrote it. */
   readonly wanted: Manifest;
   /** The changed fields that the provider would refuse. */
   readonly refused: readonly Path[];
-  /** The changes after which it would stand for another object in AWS. */
-  readonly repointings: readonly Repointing[];
-  /** The changes that would destroy data in place. */
-  readonly losses: readonly Loss[];
   /** For a new resource: the removals that stand for the same object in AWS. */
   readonly predecessors: readonly Removal[];
   /** For a new resource: the removals whose name it would get in Kubernetes. */
@@ -84,13 +81,16 @@ export function assess(
     .map((resource): Application => {
       const { manifest, authored: wanted = manifest, observed, origin } = resource;
       const named = isNew(resource) ? (byName.get(manifest.name) ?? []) : [];
+      const holdsData = (live: Manifest): boolean =>
+        containsData(live, finderIn(composition), further.kindsFor(resource));
+      const { repointings, losses } = changesOf(manifest, observed, holdsData, origin ? manifest : wanted);
       return {
         resource,
         wanted,
         // Every change of a kind with revisions is a new revision, which its own rule registers.
         refused: hasRevisions(manifest) ? [] : refusedChanges(manifest, observed),
-        repointings: repointings(manifest, observed, origin ? manifest : wanted),
-        losses: observed?.isOfSameType(manifest) ? lossesInPlace(manifest, observed) : [],
+        repointings,
+        losses,
         predecessors: bySuccessor.get(resource) ?? [],
         namesakes: named.filter((old) => isNamesake(old.resource.observed, manifest)),
       };
@@ -147,8 +147,8 @@ function removalsIn(composition: Composition, { blueprints, kindsFor }: FurtherD
   });
 }
 
-function handedChangesOf(old: Manifest, successor: Manifest | undefined): Removal['handedChanges'] {
-  if (!successor || old.isOfSameType(successor)) return { repointings: [], losses: [] };
+function handedChangesOf(old: Manifest, successor: Manifest | undefined): Changes {
+  if (!successor || old.isOfSameType(successor)) return NO_CHANGES;
   const account = otherProviderConfigName(successor, old);
   return { repointings: account ? [account] : [], losses: lossesInPlace(successor, old) };
 }

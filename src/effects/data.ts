@@ -25,11 +25,13 @@ const BUILT_IN = /^[^.]*$|\.k8s\.io$/;
 /** Anyone may define an XRD in such a group, so this decides only about an object that cannot be seen. */
 const OTHER_PROVIDERS = /(?<!example)\.crossplane\.io$|\.(azure|azuread|gcp)(\.m)?\.upbound\.io$/;
 
+export function isWrapper({ kind, type }: Manifest): boolean {
+  return kind === 'Object' && WRAPPER.test(type);
+}
+
 /** What a provider-kubernetes Object applies. */
 export function wrappedIn(manifest: Manifest | undefined): Manifest | undefined {
-  return manifest && WRAPPER.test(manifest.type)
-    ? Manifest.of(asObject(manifest.forProvider('manifest')) ?? {})
-    : undefined;
+  return manifest && isWrapper(manifest) ? Manifest.of(asObject(manifest.forProvider('manifest')) ?? {}) : undefined;
 }
 
 /** Asks Crossplane, which calls again with the object. */
@@ -42,7 +44,7 @@ export function finderIn(composition: Composition): Finder {
 export function containsData(manifest: Manifest, find: Finder, listed: readonly string[] = [], depth = 0): boolean {
   if (listed.includes(manifest.type)) return true;
   if (factsOf(manifest)) return holdsData(manifest);
-  if (WRAPPER.test(manifest.type)) {
+  if (isWrapper(manifest)) {
     // Only the live copy of a wrapped XR says what it composes.
     const wrapped = wrappedBy(manifest) ?? Manifest.of(asObject(manifest.forProvider('manifest')) ?? {});
     return containsData(wrapped, find, listed, depth);
@@ -54,7 +56,7 @@ export function containsData(manifest: Manifest, find: Finder, listed: readonly 
   // All are looked up before any is judged, so that one more call brings the whole level.
   const found = opaque.map((reference) => ({ reference, live: depth < DEEPEST_LOOKUP ? find(reference) : undefined }));
   return found.some(({ reference, live }) =>
-    live ? containsData(live, find, listed, depth + 1) : WRAPPER.test(reference.type) || mayBeComposite(reference),
+    live ? containsData(live, find, listed, depth + 1) : isWrapper(reference) || mayBeComposite(reference),
   );
 }
 
@@ -70,7 +72,7 @@ export function mayContainData(manifest: Manifest): boolean {
 
 /** The live object that a provider-kubernetes Object manages. */
 export function wrappedBy(manifest: Manifest): Manifest | undefined {
-  const live = WRAPPER.test(manifest.type) ? asObject(manifest.atProvider('manifest')) : undefined;
+  const live = isWrapper(manifest) ? asObject(manifest.atProvider('manifest')) : undefined;
   return live && Manifest.of(live);
 }
 

@@ -5,6 +5,7 @@ import { hasRevisions } from '../aws/ecs/revisions.ts';
 import { generatedSecretOf, hasOneTimeSecret, isReplaceable } from '../aws/kinds.ts';
 import type { Loss } from '../aws/losses.ts';
 import type { Removal } from '../effects/assess.ts';
+import { isWrapper } from '../effects/data.ts';
 import type { Shift } from '../effects/renames.ts';
 import { ALLOW_DELETE, ALLOW_RECREATE, EXTERNAL_NAME, MOVING_TO } from '../model/annotations.ts';
 import { kubectl, kubectlAnnotate } from '../model/commands.ts';
@@ -115,6 +116,12 @@ function credentialMessage({ resource }: Removal): string {
   return field === undefined
     ? `${cause}, which AWS gives only once. Copy that Secret without its ownerReferences, and then add ${removedLine(resource, false)} to the step's input.`
     : `${cause}, which the provider generated. Copy that Secret to another name without its ownerReferences. In the new resource, name the copy in ${field} and turn the generation off.`;
+}
+
+function destructiveMessage(losses: readonly Loss[], observed: Manifest): string {
+  const where = isWrapper(observed) ? ' in the manifest' : '';
+  const harms = losses.map(({ field, what }) => `The change of spec.forProvider.${field}${where} ${what}.`);
+  return `${harms.join(' ')} No part of the new spec is applied. Revert the change. To approve it, ${approvingChanges(losses, observed)}`;
 }
 
 function movesMessage(entries: readonly string[]): string {
@@ -257,9 +264,7 @@ const findings = {
     severity: 'blocked',
     meaning: 'A change would destroy data in place.',
     fields: (losses: readonly Loss[]) => losses.map(({ field }) => field),
-    message: (losses: readonly Loss[], observed: Manifest) =>
-      `${losses.map(({ field, what }) => `The change of spec.forProvider.${field} ${what}.`).join(' ')} No part of ` +
-      `the new spec is applied. Revert the change. To approve it, ${approvingChanges(losses, observed)}`,
+    message: destructiveMessage,
   },
   CreatedAgain: {
     severity: 'blocked',

@@ -25,8 +25,8 @@ export function appliedFields(observed: Manifest): JsonObject | undefined {
   return writtenBy(observed, isComposer, 'at all');
 }
 
-/** The provider writes under its program's name, and resolves references under crossplane-runtime's. */
-const PROVIDER = /^provider|^managed\.crossplane\.io\//;
+/** The provider writes under its program's name, and resolves references under crossplane-runtime's. An Object is an author. */
+const PROVIDER = /^provider(?!-kubernetes\/)|^managed\.crossplane\.io\//;
 
 /** The part of a live object that anyone but its provider wrote, for one that no Composition applies. */
 export function statedFields(observed: Manifest): JsonObject | undefined {

@@ -1,0 +1,107 @@
+// What a new spec would do to what a live resource stands for, directly or through a provider-kubernetes Object.
+import { hasFinalizer, isLikelyInAws } from '../aws/existence.ts';
+import { lossesInPlace, type Loss } from '../aws/losses.ts';
+import { mayWrite, otherProviderConfig, repointings, type Repointing } from '../aws/repointing.ts';
+import { asList, asText, getIn, type Path } from '../model/json.ts';
+import { asIfComposed, composerShareOf } from '../model/managed-fields.ts';
+import { FOR_PROVIDER, type Manifest } from '../model/manifest.ts';
+import { allows } from '../model/policies.ts';
+import { isWrapper, wrappedBy, wrappedIn } from './data.ts';
+
+export interface Changes {
+  /** The changes after which it would stand for another object in AWS. */
+  readonly repointings: readonly Repointing[];
+  /** The changes that would destroy data in place. */
+  readonly losses: readonly Loss[];
+}
+
+export const NO_CHANGES: Changes = { repointings: [], losses: [] };
+
+const WRAPPED = [...FOR_PROVIDER, 'manifest'];
+const FINALIZERS = ['metadata', 'finalizers'];
+
+/** `desired` is `authored` with the rules' edits. `containsData` is asked only about what an Object would leave behind. */
+export function changesOf(
+  desired: Manifest,
+  observed: Manifest | undefined,
+  containsData: (live: Manifest) => boolean,
+  authored = desired,
+): Changes {
+  if (!observed?.isOfSameType(desired)) return NO_CHANGES;
+  if (!desired.aws) return isWrapper(desired) ? changesInside(desired, observed, containsData) : NO_CHANGES;
+  return { repointings: repointings(desired, observed, authored), losses: lossesInPlace(desired, observed) };
+}
+
+/**
+ * provider-kubernetes looks for the kind, namespace and name in the manifest, in its provider config's cluster. It
+ * applies the manifest to what it finds, creates what it does not, and never deletes what the manifest named before.
+ */
+function changesInside(desired: Manifest, observed: Manifest, containsData: (live: Manifest) => boolean): Changes {
+  const otherCluster = otherProviderConfig(desired, observed);
+  const isApplied = allows(observed, 'Update') && !('manifest' in desired.unappliedTo(observed));
+  // The first API version has one policy in place of the list.
+  const onlyObserves = !mayWrite(desired) || desired.get('spec', 'managementPolicy') === 'Observe';
+  const live = (isApplied && !otherCluster) || onlyObserves ? undefined : liveInside(observed);
+  const wanted = live && wrappedIn(desired);
+  if (!wanted) return NO_CHANGES;
+
+  const departures = [otherCluster, otherObject(desired, observed, live)].filter((one) => one !== undefined);
+  if (departures.length > 0) {
+    const isAtStake = (!live.aws || isLikelyInAws(live)) && containsData(live);
+    return { repointings: isAtStake ? departures : [], losses: [] };
+  }
+  // An empty list of policies only pauses the Object.
+  if (!allows(desired, 'Update') && desired.policies.length > 0) return NO_CHANGES;
+  const inner = changesOf(wanted, live, containsData);
+  return {
+    repointings: inner.repointings
+      .filter(({ path }) => !isPatched(desired, path))
+      .map((change) => ({ ...change, path: [...WRAPPED, ...change.path] })),
+    losses: inner.losses.filter(({ field }) => !isPatched(desired, [...FOR_PROVIDER, field])),
+  };
+}
+
+/** The wrapped object, from which a field goes once the manifest drops it. Undefined if it was never created. */
+function liveInside(object: Manifest): Manifest | undefined {
+  const [applied, reported] = [wrappedIn(object), wrappedBy(object)];
+  if (!applied) return undefined;
+  if (reported) return asIfComposed(reported, applied.toJSON());
+  // A restore from backup drops the status. The Object's finalizer then stands for that of the object inside.
+  if (!hasFinalizer(object) || !isLikelyInAws(object)) return undefined;
+  const restored = applied.with(['metadata', 'name'], applied.name ?? object.name);
+  return asIfComposed(restored.with(FINALIZERS, object.get(...FINALIZERS)), applied.toJSON());
+}
+
+function otherObject(desired: Manifest, observed: Manifest, live: Manifest): Repointing | undefined {
+  const addressIn = (object: Manifest): string => {
+    const valueOf = (field: 'name' | 'namespace'): string | undefined => {
+      const path = ['metadata', field];
+      const stated = object.text(...WRAPPED, ...path);
+      const isLeftToOthers = stated === undefined && isWrittenByOthers(observed, [...WRAPPED, ...path]);
+      return isLeftToOthers || isPatched(object, path) ? live[field] : stated;
+    };
+    // A namespace means nothing to a kind that has none. Without a name, the object gets the Object's.
+    return addressOf(wrappedIn(object)?.type, live.namespace && valueOf('namespace'), valueOf('name') ?? observed.name);
+  };
+  const wanted = addressIn(desired);
+  // To go back to the object that the status describes takes back a change that got through.
+  const isKnown = wanted === addressIn(observed) || wanted === addressOf(live.type, live.namespace, live.name);
+  return isKnown ? undefined : { field: 'manifest', value: wanted, path: WRAPPED };
+}
+
+function isWrittenByOthers(observed: Manifest, path: readonly string[]): boolean {
+  return observed.get(...path) !== undefined && (composerShareOf(observed, path) ?? 'sole') !== 'sole';
+}
+
+function addressOf(...parts: readonly (string | undefined)[]): string {
+  return parts.filter(Boolean).join('/');
+}
+
+/** Whether one of the Object's references fills this field of its manifest, so that what is stated there is a stand-in. */
+function isPatched(object: Manifest, path: Path): boolean {
+  return asList(object.get('spec', 'references')).some((reference) => {
+    const target = asText(getIn(reference, ['toFieldPath']) ?? getIn(reference, ['patchesFrom', 'fieldPath']));
+    const dotted = target?.replace(/\[['"]?(.*?)['"]?\]/g, '.$1');
+    return dotted !== undefined && `${path.join('.')}.`.startsWith(`${dotted}.`);
+  });
+}
