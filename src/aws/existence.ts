@@ -1,6 +1,6 @@
 // The one answer to whether a managed resource's counterpart exists in AWS. The status is the best evidence, but a
 // restore from backup drops it and keeps the spec and the annotations.
-import { EXTERNAL_CREATE_PREFIX, EXTERNAL_NAME } from '../model/annotations.ts';
+import { CREATED_AT, EXTERNAL_CREATE_PREFIX, EXTERNAL_NAME } from '../model/annotations.ts';
 import { asText, textsIn } from '../model/json.ts';
 import type { Manifest } from '../model/manifest.ts';
 import { failsAs, failsWith, failuresOf } from './errors.ts';
@@ -107,11 +107,16 @@ export function wasCreateSent(observed: Manifest): boolean {
 /** An adopted resource has no record of a create. */
 function wasReached(observed: Manifest): boolean {
   const hasAssignedName = observed.annotation(EXTERNAL_NAME)?.startsWith('arn:') === true;
-  return hasAssignedName || hasFinalizer(observed);
+  return hasAssignedName || hasFinalizer(observed) || isAdopting(observed);
 }
 
 /** Stands for the time of a create where the provider has never made one. */
 export const ADOPTED = 'adopted';
+
+/** Whether the step knows that the object was in AWS before this resource was, so that any create makes an empty copy. */
+export function isAdopting(manifest: Manifest): boolean {
+  return manifest.annotation(CREATED_AT) === ADOPTED;
+}
 
 /** The provider writes `pending` before every create. Undefined before its first look. */
 export function createdAt(observed: Manifest): string | undefined {

@@ -1,10 +1,11 @@
 // No function runs when an object is deleted, or when the provider creates a lost one again. Admission does.
 // The expressions are CEL, as Kubernetes 1.30 has it: https://kubernetes.io/docs/reference/using-api/cel/
-import { FINALIZER } from '../aws/existence.ts';
+import { ADOPTED, FINALIZER } from '../aws/existence.ts';
 import { byKind, COMING_BACK_KINDS, DATA_BY_SPEC, DATA_KINDS, PARAMETER_VALUES, STATEFUL_TYPES } from '../aws/kinds.ts';
 import {
   ALLOW_DELETE,
   ALLOW_RECREATE,
+  CREATED_AT,
   EXTERNAL_CREATE_PREFIX,
   EXTERNAL_NAME,
   GUARD_LABEL,
@@ -207,7 +208,7 @@ const recreate = (): Policy => ({
   },
   allowsIf: [
     '!variables.isCreate',
-    '!variables.wasObserved',
+    `!variables.wasObserved && ${annotation(CREATED_AT)} != '${ADOPTED}'`,
     '!variables.isGuarded',
     `${annotation(RECREATING, 'object')} == 'true'`,
     // The deadline is compared as text. Parsing a bad one would be an error, on which the policy lets the create through.

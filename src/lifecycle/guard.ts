@@ -1,6 +1,6 @@
 // The step's side of the guard. It labels what holds data, says so in a condition on the XR, and opens the guard for
 // each deletion that is allowed. It cannot tell whether the guard is installed, so it always does.
-import { hasFinalizer } from '../aws/existence.ts';
+import { hasFinalizer, isAdopting } from '../aws/existence.ts';
 import { factsOf } from '../aws/facts/index.ts';
 import { holdsData } from '../aws/kinds.ts';
 import { containsData, wrappedBy, type Finder } from '../effects/data.ts';
@@ -132,7 +132,7 @@ function isConcerned(resource: Resource, protect: ProtectContext): boolean {
 function needsLabel({ authored, observed, manifest }: Resource): boolean {
   if (!holdsData(manifest) || isExempt(manifest) || isExempt(observed)) return false;
   if (!deletesInAws(manifest) && !allows(manifest, 'Create')) return false;
-  return isLabelled(authored) || isLabelled(observed) || (observed !== undefined && hasFinalizer(observed));
+  return isLabelled(authored) || isLabelled(observed) || (observed ? hasFinalizer(observed) : isAdopting(manifest));
 }
 
 /** Omitting the mark would leave it in place if another manager has it too, as after a restore. "false" takes it over. */

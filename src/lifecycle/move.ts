@@ -1,7 +1,7 @@
 // A resource that changes its key must stay what it is in AWS. Within an API group the same Kubernetes object gets the
 // new key. Otherwise the old resource is orphaned and deleted, and the new one adopts what it left.
 import { createHash } from 'node:crypto';
-import { createdAt } from '../aws/existence.ts';
+import { ADOPTED, createdAt } from '../aws/existence.ts';
 import { factsOf } from '../aws/facts/index.ts';
 import { generatedSecretOf, hasOneTimeSecret, holdsData } from '../aws/kinds.ts';
 import type { Application, Removal } from '../effects/assess.ts';
@@ -21,11 +21,12 @@ import type { Findings } from '../model/finding.ts';
 import { asObject } from '../model/json.ts';
 import type { Log } from '../model/log.ts';
 import type { Manifest } from '../model/manifest.ts';
-import { isOrphaned } from '../model/policies.ts';
+import { isOrphaned, orphaned } from '../model/policies.ts';
 import { isObserved, type Edit, type ObservedResource, type Resource } from '../model/resource.ts';
 import { gapOf } from './gap.ts';
+import { handsDataOver } from './recreation.ts';
 import { hashOf } from './replace.ts';
-import { asObserved, holdBack, retire, retireAsOrphan } from './requests.ts';
+import { asObserved, holdBack, keep, retire, retireAsOrphan } from './requests.ts';
 
 const NAME_ENDING_LENGTH = 12;
 
@@ -132,6 +133,23 @@ export function handOver(log: Log<typeof MOVE_FINDINGS>, removal: Removal): void
   // Once the old key is gone, earlier steps see nothing until the new resource is Ready. They never read a part.
   if (!isOrphaned(old.observed) || involvesPart(removal)) return;
   log.composition.gaps.push(...successors.filter(isNew).map((added) => gapOf('protect', added, 'always')));
+}
+
+/** A successor as it is first applied. With the record, a create is noticed like that of anything that AWS has lost. */
+export function asSuccessor(manifest: Manifest, predecessors: readonly Removal[]): Manifest {
+  return orphaned(predecessors.some(handsDataOver) ? manifest.withAnnotation(CREATED_AT, ADOPTED) : manifest);
+}
+
+/**
+ * A key that goes to the other API group is empty for a pass, after which nothing would show that it had data. So its
+ * successor starts under another key while the old resource is deleted, and then moves.
+ */
+export function startBeside(log: Log<typeof MOVE_FINDINGS>, old: Removal): void {
+  const { key, manifest } = old.resource;
+  const beside = log.composition.ensure(`${key}-adopting`);
+  if (beside.authored ?? beside.observed) return;
+  const successor = asSuccessor(manifest, [old]).withAnnotation(MOVING_TO, key);
+  log.edit(beside, { ...keep(successor), holds: true }, 'Moving', key, 'moves');
 }
 
 /** Labels a resource as it is orphaned, because Crossplane stops showing it once it is deleted. */

@@ -190,6 +190,11 @@ const findings = {
       `The move to the other API group also changes ${listOf(changes.map(({ field }) => field))}, which may leave the ` +
       `data behind or destroy some, so the step keeps this resource. To approve it, ${approvingChanges(changes, observed)}`,
   },
+  MoveOfEmptyCopy: {
+    severity: 'progressing',
+    meaning: 'A move between API groups waits, because the resource was created again and may be empty.',
+    message: `This resource moves to the other API group once ${ALLOW_RECREATE} says that its data has been seen to.`,
+  },
   AwaitingOrphan: {
     severity: 'progressing',
     meaning: 'The key is back while its orphan is still terminating.',

@@ -4,6 +4,7 @@ import { holdsData } from '../aws/kinds.ts';
 import { mayContainData } from '../effects/data.ts';
 import { entryOf, type Application, type Effects, type Removal } from '../effects/assess.ts';
 import { hasOwnName, kindOf } from '../effects/renames.ts';
+import { isNew } from '../effects/succession.ts';
 import { ENTRY_LABEL, KEPT } from '../model/annotations.ts';
 import { groupBy } from '../model/collections.ts';
 import type { Gap } from '../model/composition.ts';
@@ -16,10 +17,12 @@ import { approvingDeletion, movedEntry, type Approvals, type Change } from './ap
 import { gapOf, hasChangingStatus, keepInGap, MOST_READY_PASSES, replacementUnderWay } from './gap.ts';
 import { losesCredential, hasToHandOver, involvesPart, isPart } from './move.ts';
 import type { PARTS, ProtectContext } from './protect.ts';
+import { isUnacknowledgedCopy } from './recreation.ts';
 import { asObserved, hasVanished, holdBack, keep, lasting } from './requests.ts';
 
 /** Why a removal is kept for its own sake. */
-type Reason = 'shift' | 'unorphanable' | 'credential' | 'handedChange' | 'regrouping' | 'unmoved' | 'data' | 'rename';
+type Reason =
+  'shift' | 'unorphanable' | 'credential' | 'handedChange' | 'emptyCopy' | 'regrouping' | 'unmoved' | 'data' | 'rename';
 
 const keysOf = (all: readonly (Removal | Application)[]): string => listOf(all.map(({ resource }) => resource.key));
 
@@ -113,6 +116,7 @@ export class Protection {
     if (!this.isEnabled(one) || !one.isManaged) return undefined;
     if (losesCredential(one, this.context.composition.composite.observed)) return 'credential';
     if (this.#unapprovedIn(one).length > 0) return 'handedChange';
+    if (one.successors.some(isNew) && isUnacknowledgedCopy(resource)) return 'emptyCopy';
     if (isRegrouped(one)) {
       // No approval deletes what AWS has on the way to the other group. Another provider's names are not known here.
       return !hasToHandOver(one) && (resource.observed.aws ?? resource.mayBeKept) ? 'regrouping' : undefined;
@@ -217,6 +221,7 @@ export class Protection {
     else if (reason === 'credential') context.edit(resource, edit, 'MoveLosesCredential', old);
     else if (reason === 'handedChange')
       context.edit(resource, edit, 'MoveNeedsApproval', this.#unapprovedIn(old), resource.observed);
+    else if (reason === 'emptyCopy') context.edit(resource, edit, 'MoveOfEmptyCopy');
     else if (reason === 'regrouping') context.edit(resource, edit, 'ApiGroupChangeHeld', details);
     else if (reason === 'unmoved') context.edit(resource, edit, 'MoveNotApplied', resource);
     else context.edit(resource, edit, reason === 'rename' ? 'RenameHeld' : 'DeletionHeld', details);

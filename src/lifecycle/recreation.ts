@@ -1,7 +1,8 @@
 // The provider creates whatever it finds missing, so a database that is deleted in the console comes back empty and
 // Ready. Only the time of its last create shows that, so the step records it.
-import { ADOPTED, createdAt, existenceOf } from '../aws/existence.ts';
+import { ADOPTED, createdAt, existenceOf, isInAws } from '../aws/existence.ts';
 import { holdsData, mayComeBackEmpty } from '../aws/kinds.ts';
+import type { Removal } from '../effects/assess.ts';
 import { CREATED_AT, EXTERNAL_NAME } from '../model/annotations.ts';
 import { asText } from '../model/json.ts';
 import type { Manifest } from '../model/manifest.ts';
@@ -21,8 +22,7 @@ export function watchCreation(context: ProtectContext, resource: ObservedResourc
   if (recorded === undefined) return observed.isReady && !resource.mayRecreate ? created : undefined;
   if (resource.mayRecreate) return EXPECTED;
   if (recorded === EXPECTED) return hasCaughtUp(observed) ? created : EXPECTED;
-  // While the create fails there is no empty copy, and the error has a finding of its own.
-  if (!created || created === recorded || created === ADOPTED || existenceOf(observed) === 'lost') return recorded;
+  if (!created || !wasCreatedAgain(observed)) return recorded;
 
   if (isCreateApproved(resource)) return created;
   if (!mayComeBackEmpty(observed)) {
@@ -31,6 +31,26 @@ export function watchCreation(context: ProtectContext, resource: ObservedResourc
   }
   context.report(resource, 'CameBackEmpty', observed, created);
   return observed.isReady ? created : recorded;
+}
+
+function wasCreatedAgain(observed: Manifest): boolean {
+  const [recorded = EXPECTED, created = ADOPTED] = [observed.annotation(CREATED_AT), createdAt(observed)];
+  if (recorded === EXPECTED || created === ADOPTED || created === recorded) return false;
+  // While the create fails there is no empty copy, and the error has a finding of its own.
+  return existenceOf(observed) !== 'lost';
+}
+
+/** Whether `CreatedAgain` blocks the resource. */
+export function isUnacknowledgedCopy(resource: ObservedResource): boolean {
+  const { observed } = resource;
+  return wasCreatedAgain(observed) && !mayComeBackEmpty(observed) && !isCreateApproved(resource);
+}
+
+/** Whether a successor must find this resource's data in AWS. Under another provider config, a person has said that it need not. */
+export function handsDataOver({ resource: { observed }, handedChanges }: Removal): boolean {
+  const recorded = observed.annotation(CREATED_AT);
+  const hasData = recorded === undefined ? isInAws(observed) : recorded !== EXPECTED;
+  return holdsData(observed) && hasData && handedChanges.repointings.length === 0;
 }
 
 /** Whether a person has approved a new object, and the provider has yet to report it. The marks must have been set. */

@@ -6,7 +6,7 @@ import type { Composition, Gap } from '../model/composition.ts';
 import type { Findings, FindingSource } from '../model/finding.ts';
 import { isEqual, type Path } from '../model/json.ts';
 import type { Log } from '../model/log.ts';
-import { allows, orphaned } from '../model/policies.ts';
+import { allows } from '../model/policies.ts';
 import { isObserved, type Fate, type Resource } from '../model/resource.ts';
 import { MOVING_TO } from '../model/annotations.ts';
 import { approvingDeletion, type Approvals } from './approvals.ts';
@@ -25,6 +25,7 @@ import { GUARD, openBeforeDeleting } from './guard.ts';
 import { held, holdOrReplace, holdRepointing, wantsReplacing, type ImmutableContext } from './immutable.ts';
 import { mark } from './marks.ts';
 import {
+  asSuccessor,
   handOver,
   hasToHandOver,
   involvesPart,
@@ -34,9 +35,11 @@ import {
   nameApart,
   orphaning,
   orphanInTheWay,
+  startBeside,
 } from './move.ts';
 import { PARTS, type ProtectContext } from './protect.ts';
 import { Protection } from './protection.ts';
+import { handsDataOver } from './recreation.ts';
 import { createOnceAlone, isMakingWay, keepTracking } from './replace.ts';
 import { hasVanished, holdBack, lasting, retire } from './requests.ts';
 
@@ -124,6 +127,9 @@ function resolveRemovals({ effects, protect, parts }: Table, protection: Protect
       protect.edit(resource, { ...orphaning(resource, protect.composition), ...holds }, 'Orphaning', resource.observed);
   }
   protection.suggestMoves();
+  // Hands data over under its own key: the successor starts in the pass that deletes the old resource.
+  for (const old of effects.removals.filter(({ resource, successors }) => successors.includes(resource)))
+    if (fateOf(old.resource) === 'dropped' && handsDataOver(old)) startBeside(protect, old);
 }
 
 /** If none of these rows fits either, Crossplane deletes the resource. */
@@ -208,7 +214,7 @@ function resolveTheRest(
 ): void {
   const awaitMove = (one: Application, state: 'withheld' | 'orphaned'): void => {
     const keys = [one, ...one.predecessors, ...one.namesakes];
-    const edit = state === 'withheld' ? holdBack(one.resource) : orphaned(one.resource.manifest);
+    const edit = state === 'withheld' ? holdBack(one.resource) : asSuccessor(one.resource.manifest, one.predecessors);
     if (keys.some(({ resource }) => isPart(resource.manifest))) parts.edit(one.resource, edit, 'MoveWaiting', state);
     else if (keys.some((key) => protection.isEnabled(key))) protect.edit(one.resource, edit, 'MoveWaiting', state);
   };

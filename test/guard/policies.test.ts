@@ -208,6 +208,10 @@ describe('creating a resource again', () => {
     expect(refusalToCreate(object, NOW)).toBeUndefined();
   });
 
+  test('is refused at the first look if the step knows that the resource adopts', () => {
+    expect(refusalToCreate(unseen(annotated('created-at', 'adopted')), NOW)).toContain('EMPTY');
+  });
+
   test('is not allowed by a permission to delete', () => {
     const annotations = { [`${P}opened`]: 'true', [`${P}allow-delete`]: 'true' };
     expect(refusalToCreate(table({ ...LABELLED, annotations }), NOW)).toContain('EMPTY');

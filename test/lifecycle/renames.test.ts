@@ -11,6 +11,7 @@ import {
   bucket,
   cluster,
   configMap,
+  CREATED,
   logs,
   NAME,
   namespaced,
@@ -409,7 +410,62 @@ describe('a kind that goes to the other API group', () => {
   test('is not kept by a second run once the first has let it go', () => {
     const observed = { old: bucket('a', { deletionPolicy: 'Orphan' }) };
     const first = run(observed, { old: namespaced(bucket('a')) });
-    expect(run(observed, first.resources, { context: first.response.context }).emitted).toEqual({});
+    expect(run(observed, first.resources, { context: first.response.context }).emitted).toEqual({
+      'old-adopting': 'orphan',
+    });
+  });
+
+  describe('hands over to a successor that is known to adopt', () => {
+    const old = bucket('a', { deletionPolicy: 'Orphan' });
+    const added = namespaced(bucket('a'));
+    const recordOn = (one) => one.metadata.annotations[`${P}created-at`];
+
+    test.each([
+      ['added', 'added'],
+      ['old', 'old-adopting'],
+    ])('for the key %s, under %s, and is guarded from the start', (key, first) => {
+      const { resources } = run({ old }, { [key]: added });
+      expect(Object.keys(resources)).toEqual([first]);
+      expect([recordOn(resources[first]), resources[first].metadata.labels]).toEqual([
+        'adopted',
+        { [`${P}guarded`]: 'true' },
+      ]);
+    });
+
+    test('which then moves to the key', () => {
+      const out = run(run({ old }, { old: added }).resources, { old: added });
+      expect(out.resources.old).toEqual(out.resources['old-adopting']);
+      expect([out.state, recordOn(out.resources.old)]).toEqual(['Progressing', 'adopted']);
+    });
+
+    test('so that an empty copy is reported', () => {
+      const { resources } = run({ old }, { added });
+      expect(run(resources, { added }, { states: { added: { annotations: CREATED } } }).codes).toContain(
+        'CreatedAgain',
+      );
+    });
+
+    test("so that another region is held even if the provider's first look has failed", () => {
+      const states = { added: { ready: false, atProvider: {}, error: 'connect failed: no ProviderConfig' } };
+      const away = namespaced(bucket('a', {}, { region: 'us-east-1' }));
+      expect(run(run({ old }, { added }).resources, { added: away }, { states }).codes).toContain(
+        'ImmutableChangeHeld',
+      );
+    });
+
+    test('but not while the old resource is an empty copy that nobody has acknowledged', () => {
+      const again = { ...CREATED, [`${P}created-at`]: '2025-01-01T00:00:00Z' };
+      const keysWith = (annotations) =>
+        Object.keys(run({ old }, { added }, { states: { old: { annotations } } }).resources);
+      expect(keysWith(again)).toEqual(['old']);
+      expect(keysWith({ ...again, [`${P}allow-recreate`]: '2026-01-01T00:00:00Z' })).toEqual(['added']);
+    });
+
+    test('unless a person has approved another account', () => {
+      const elsewhere = namespaced(bucket('a', { providerConfigRef: { name: 'b' } }));
+      const { resources } = run({ old }, { added: elsewhere }, { input: { allowChange: ['providerConfigRef=b'] } });
+      expect(recordOn(resources.added)).toBeUndefined();
+    });
   });
 
   test('is deleted first if it was never created', () => {

@@ -21,6 +21,7 @@ export class Author {
   approvals = { moved: [], removed: [], allowChange: [] };
   #items;
   #rendered;
+  #wrappedNames = 0;
   /** Keys that have gone from one item to another, and that the first may not take back. */
   #takenOver = new Set();
 
@@ -135,9 +136,16 @@ export class Author {
 
   /** An ID that AWS assigns can only be dropped: with a wrong one, the provider would create objects without end. */
   changeExternalName(wish, choice, isApproved) {
+    if (wish.kind === 'Object') return this.#renameWrapped(wish, isApproved);
     const names = KINDS[wish.kind]?.named ? [undefined, `acme-${wish.item}`, `amce-${wish.item}`] : [undefined];
     wish.externalName = pick(names, choice);
     if (isApproved) this.approveChanges([`externalName=${wish.externalName ?? 'none'}`]);
+  }
+
+  /** Always to a new name: whoever names a resource that they left behind has to find out what is in it. */
+  #renameWrapped(wish, isApproved) {
+    wish.wrappedName = `wrapped-${wish.item}-${++this.#wrappedNames}`;
+    if (isApproved) this.approveChanges([`manifest=Instance.rds.aws.upbound.io/${wish.wrappedName}`]);
   }
 
   /** States the external name that the resource has already. */
@@ -147,7 +155,7 @@ export class Author {
 
   changeRetention(wish, choice, isApproved) {
     const { retentions } = ITEMS[wish.item];
-    const field = KINDS[wish.kind]?.retention;
+    const field = KINDS[wish.kind === 'Object' ? 'Instance' : wish.kind]?.retention;
     if (!field) return;
     wish.retention = pick(retentions, choice);
     if (isApproved) this.approveChanges([choice % 3 === 0 ? field : `${field}=${wish.retention ?? 'none'}`]);

@@ -33,10 +33,13 @@ export class Aws extends AsyncProvider {
    * - `departures`: how often it was pointed elsewhere with approval;
    * - `wasLost`: whether its object was ever deleted in the console;
    * - `emptiness`: `due` once its object was deleted in the console, and `reported` once the provider shows the copy;
+   * - `isAbandoned`: whether its Object has gone on to another resource, with approval;
+   * - `onApply`: for an Object, the approvals that count once it applies its manifest;
+   * - `item`: the item that its key was last given to;
    * - `child`: what it composes or wraps.
    */
   recordOf(stored) {
-    return cached(this.#records, stored, () => ({ departures: 0 }));
+    return cached(this.#records, stored, () => ({ departures: 0, onApply: [] }));
   }
 
   kindOf() {
@@ -67,8 +70,23 @@ export class Aws extends AsyncProvider {
     for (const object of this.objects.values()) if (family.includes(object.owner)) object.isReleased = true;
   }
 
+  /** A person has approved that the resource stays in the cluster with nothing that refers to it. */
+  abandon(stored) {
+    this.recordOf(stored).isAbandoned = true;
+    this.release(stored);
+  }
+
   reassign(stored, item) {
+    this.recordOf(stored).item = item;
     for (const object of this.objects.values()) if (object.owner === stored) object.item = item;
+  }
+
+  /** From now on the successor answers for the old resource's object, or for its loss. */
+  handOver(old, successor) {
+    const { wasLost, emptiness, mayKeepOnly } = this.recordOf(old);
+    // A copy that the old resource has shown was the step's to report then.
+    Object.assign(this.recordOf(successor), { wasLost, mayKeepOnly }, emptiness === 'due' && { emptiness });
+    for (const object of this.objects.values()) if (object.owner === old) object.owner = successor;
   }
 
   /** Deletes the resource's object behind the provider's back. */
@@ -100,11 +118,11 @@ export class Aws extends AsyncProvider {
     const days = daysKeptBy(kind, spec.forProvider);
     record.mayKeepOnly ??= this.recordOf(object.owner).mayKeepOnly;
     // Whoever adopts an object that nothing manages answers for the spec.
-    if (object.isReleased) record.mayKeepOnly = days;
+    if (object.isReleased) [object.item, record.mayKeepOnly] = [itemOf(stored.object), days];
     // History builds up only under a retention that has lasted.
     if (days === daysKeptBy(kind, object.settings)) [object.days, record.mayKeepOnly] = [days, undefined];
     if (record.emptiness === 'due') record.emptiness = 'reported';
-    Object.assign(object, { owner: stored, isReleased: Boolean(record.mayGo), isUnused: false });
+    Object.assign(object, { owner: stored, isReleased: Boolean(record.mayGo ?? record.isAbandoned), isUnused: false });
     if (kind === 'Instance') stored.lateInitialize('port', 5432);
     const account = { default: '111122223333' }[providerConfigRef] ?? '444455556666';
     const zeros = kind === 'Group' && { retentionInDays: 0 };
@@ -135,17 +153,17 @@ export class Aws extends AsyncProvider {
   /** `resource` and `record` are as they were when the create began. */
   #create(stored, resource, { departures, wasLost }) {
     const { kind, spec } = resource;
-    const item = itemOf(resource);
+    const item = this.recordOf(stored).item ?? itemOf(resource);
     const id = KINDS[kind].named ? placeOf(resource).externalName : `${item}-${this.changes.length}`;
     const address = addressOf({ ...resource, metadata: { annotations: { [EXTERNAL_NAME]: id } } });
     if (this.objects.has(address)) return;
-    const { mayGo, isApprovedCopy } = this.recordOf(stored);
+    const { mayGo, isApprovedCopy, isAbandoned } = this.recordOf(stored);
     for (const [other, object] of this.objects) {
       // A subnet has no data, so only another one in the same place is its twin.
       const isInPlace = other.replace(/\S+$/, id) === address;
       const mayHaveTwin = object.item === item && (KINDS[object.kind].data || (kind === 'Subnet' && isInPlace));
       const isLeaving = object.isReleased || object.isUnused || this.recordOf(object.owner).mayGo;
-      if (mayHaveTwin && !isLeaving && !mayGo && !isApprovedCopy)
+      if (mayHaveTwin && !isLeaving && !mayGo && !isApprovedCopy && !isAbandoned)
         this.losses.push(`the ${nameOf(object)} gets an empty twin`);
     }
     this.objects.set(address, {
@@ -153,9 +171,9 @@ export class Aws extends AsyncProvider {
       kind,
       id,
       settings: spec.forProvider,
-      days: daysKeptBy(kind, spec.forProvider),
+      days: 0,
       owner: stored,
-      isReleased: departures < this.recordOf(stored).departures,
+      isReleased: isAbandoned || departures < this.recordOf(stored).departures,
       // Until the provider reports the new object, the status still describes the one that the resource has left.
       isUnused: departures > 0 || wasLost,
     });
@@ -191,10 +209,12 @@ export class Aws extends AsyncProvider {
       const reference = { apiVersion: child.apiVersion, kind: child.kind, name: child.metadata.name };
       stored.update('crossplane', ['spec', 'resourceRefs'], [reference]);
     }
+    for (const approve of record.onApply.splice(0)) approve();
     record.child = this.crossplane.store(metadata.name, child);
     this.recordOf(record.child).isApprovedCopy ||= record.isApprovedCopy;
     if (!record.child.isBeingDeleted) this.letGo(record.child, record.mayGo);
-    stored.report({ ready: record.child.status?.conditions[0].status === 'True' });
+    const atProvider = kind === 'Object' ? { manifest: record.child.object } : undefined;
+    stored.report({ atProvider, ready: record.child.status?.conditions[0].status === 'True' });
   }
 }
 

@@ -20,7 +20,7 @@ const STACKS = [
 const itemNamed = (item, position) =>
   record({
     item: fc.constant(item),
-    choice: constantFrom(0, 0, 0, 1, 2, 3),
+    choice: constantFrom(0, 0, 0, 1, 2, 3, 3),
     isLater: position > 0 ? constantFrom(false, false, true) : fc.constant(false),
     isNamed: rarely,
     hasExternalName: boolean(),

@@ -55,13 +55,14 @@ function parametersOf({ item, kind }) {
   }[kind];
 }
 
-/** The manifest for what the author wants of an item. Nothing but its key, name and team reaches into a nested one. */
+/** The manifest for what the author wants of an item. Nothing but its key, name and team reaches into a nested XR. */
 export function manifestOf(wish) {
   const { item, kind, name, team } = wish;
   const metadata = name && { metadata: { name } };
   if (kind in NESTED) return { apiVersion: 'example.org/v1', kind, ...metadata, spec: { item, team } };
   if (kind !== 'Object') return managedOf(wish);
-  const manifest = managedOf({ item, team, kind: 'Instance', name: `wrapped-${item}` });
+  const { retention, account, wrappedName = `wrapped-${item}` } = wish;
+  const manifest = managedOf({ item, team, retention, account, kind: 'Instance', name: wrappedName });
   return { apiVersion: 'kubernetes.crossplane.io/v1alpha2', kind, ...metadata, spec: { forProvider: { manifest } } };
 }
 

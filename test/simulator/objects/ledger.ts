@@ -1,10 +1,11 @@
 // What people have approved, worked out from the input and the annotations alone. It tells the mock of AWS after each
 // pass which losses are no accident.
+import { isEqual } from '../../../src/model/json.ts';
 import { P } from '../../support/resources.ts';
 import { EXTERNAL_NAME } from '../async-provider.ts';
 import { KEY } from '../crossplane.ts';
 import { typeOf } from '../stored-object.ts';
-import { addressOf, itemOf, ITEMS, KINDS, placeOf } from './items.ts';
+import { addressOf, itemOf, ITEMS, KINDS, NESTED, placeOf } from './items.ts';
 
 export const ALLOW_DELETE = `${P}allow-delete`;
 
@@ -32,27 +33,43 @@ export class Ledger {
     const items = live.map(({ was }) => itemOf(was));
     for (const { stored, was } of live) {
       if (stored.isBeingDeleted) this.aws.letGo(stored, this.#approvedEnd(stored, was));
-      if (was.kind in KINDS) this.#noteChanges(stored, was);
+      const now = stored.isBeingDeleted ? this.#successorOf(was) : stored.object;
+      if (was.kind in KINDS) this.#noteChanges(stored, was, now, this.#entriesFor(was));
+      if (was.kind === 'Object') this.#noteChangesInside(stored, was);
+      if (stored.isBeingDeleted && !hasStopped) this.#noteHandOver(stored, was);
       // A key that states a name which no resource has is like any other edit, so its object becomes the new item's.
       if (!items.includes(itemOf(stored.object))) this.aws.reassign(stored, itemOf(stored.object));
 
       const isComposed = this.#isComposed(was);
-      if (!isComposed && this.#removalOf(was)) this.#allowCopies(stored, itemOf(was));
+      if (!isComposed && (this.#removalOf(was) || this.#allowedToGo.has(stored)))
+        this.#allowCopies(stored, itemOf(was));
+      // A nested XR that loses its key before it has composed anything has no data of which a copy could be the twin.
+      if (!isComposed && was.kind in NESTED && !was.spec.resourceRefs) this.#allowCopies(undefined, itemOf(was));
       if (isComposed && !hasStopped) this.#allowedToGo.delete(stored);
     }
   }
 
   /**
-   * Between API groups, the step has nothing to compare an edit with from when the old resource goes until the new one
-   * has adopted its object. An author who edits then answers for the object.
+   * If Crossplane stops between deleting the old resource and applying the one of the other API group, the step has
+   * nothing to compare an edit with. An author who edits then answers for the object.
    */
   noteEdit() {
-    for (const object of this.aws.objects.values()) {
-      if (object.owner.isBeingDeleted && object.owner.wasOrphaned) object.isReleased = true;
-    }
+    const isLeaving = ({ isBeingDeleted, wasOrphaned }) => isBeingDeleted && wasOrphaned;
+    for (const object of this.aws.objects.values()) if (isLeaving(object.owner)) object.isReleased = true;
+    // So too for an object whose create has yet to end, and which the step has therefore never seen.
+    for (const stored of this.aws.crossplane.objects.values())
+      if (isLeaving(stored)) this.aws.recordOf(stored).departures++;
   }
 
-  /** `removed` may take some passes, and a copy that is composed meanwhile is no accident. */
+  #noteHandOver(old, was) {
+    const isSuccessor = ({ object }) => object.kind === was.kind && typeOf(object) !== typeOf(was);
+    const successor = this.aws.crossplane.referenced.find(
+      (one) => was.kind in KINDS && isSuccessor(one) && addressOf(one.object) === addressOf(was),
+    );
+    if (successor) this.aws.handOver(old, successor);
+  }
+
+  /** An approved deletion may take some passes, and a copy that is composed meanwhile is no accident. */
   #allowCopies(removed, item) {
     const copies = this.aws.crossplane.referenced.filter((one) => one !== removed && itemOf(one.object) === item);
     for (const copy of copies) this.aws.recordOf(copy).isApprovedCopy = true;
@@ -81,15 +98,27 @@ export class Ledger {
     return live.kind === 'Subnet' && !(wanted && isRenameOf(wanted, live)) ? 'destroy' : undefined;
   }
 
-  #noteChanges(stored, was) {
-    const now = stored.isBeingDeleted ? this.#successorOf(was) : stored.object;
+  #noteChangesInside(stored, was) {
+    const { child, onApply } = this.aws.recordOf(stored);
+    const [before, now] = [was, stored.object].map(({ spec }) => spec.forProvider.manifest);
+    if (!child || isEqual(before, now)) return;
+    const entries = this.#entriesFor(was);
+    const withId = (one) => ({ ...one, metadata: child.object.metadata });
+    if (entries.includes(`manifest=${typeOf(now)}/${now.metadata.name}`) && now.metadata.name !== before.metadata.name)
+      onApply.push(() => this.aws.abandon(child));
+    else onApply.push(() => this.#noteChanges(child, withId(before), withId(now), entries));
+  }
+
+  #entriesFor({ metadata }) {
+    return [...this.author.approvals.allowChange, ...(metadata.annotations[`${P}allow-change`]?.split(',') ?? [])];
+  }
+
+  #noteChanges(stored, was, now, entries) {
     if (!now) return;
     const record = this.aws.recordOf(stored);
-    const annotated = was.metadata.annotations[`${P}allow-change`]?.split(',') ?? [];
-    const entries = [...this.author.approvals.allowChange, ...annotated];
 
     const [from, to] = [placeOf(was), placeOf(now)];
-    const stated = { ...to, externalName: now.metadata.annotations[EXTERNAL_NAME] ?? 'none' };
+    const stated = { ...to, externalName: now.metadata.annotations?.[EXTERNAL_NAME] ?? 'none' };
     const isApproved = (field) => [to, stated].some((place) => entries.includes(`${field}=${place[field]}`));
     const moved = Object.keys(to).filter((field) => from[field] !== to[field]);
     if (moved.length > 0 && moved.every(isApproved)) {
