@@ -108,7 +108,7 @@ export interface Blueprint<Schema extends z.ZodObject = z.ZodObject> {
   readonly holdsData: boolean;
   /** The parts that go with no approval when the entry stays and stops composing them, although they would be kept. */
   readonly retires: Readonly<Record<string, Retirement>>;
-  /** The kinds that give access. Once the entry stops composing such a part, it goes from AWS despite `Orphan`. */
+  /** The kinds that give access or act by themselves. Such a part goes from AWS despite `Orphan` once the entry drops it. */
   readonly revokes?: readonly string[];
   /** Lazy, because building the schemas would be a tenth of start-up, also where nothing composes. */
   readonly parameters: z.ZodLazy<Schema>;

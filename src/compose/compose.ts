@@ -50,8 +50,9 @@ const findings = {
   },
   AccessRevoked: {
     severity: 'progressing',
-    meaning: 'An orphaned grant, rule or route is being deleted.',
-    message: 'The entry no longer gives this access, so it is deleted from AWS, although deletionPolicy is Orphan.',
+    meaning: 'An orphaned grant, rule, route, autoscaler or token copy is being deleted.',
+    message:
+      'The entry no longer has this part, which would stay in effect, so it is deleted from AWS although deletionPolicy is Orphan.',
   },
   EnvironmentMissing: {
     severity: 'warning',
@@ -115,8 +116,8 @@ export function composeEntry(plan: Plan, log: ComposeLog): void {
   }
   for (const part of site.existing.filter(({ isUnclaimed }) => isUnclaimed)) {
     const how = part.removal === 'orphan' ? undefined : retirementOf(plan, part.key);
-    if (how) log.edit(part, how === 'orphan' ? retireAsOrphan(part) : retire(part.observed), 'PartRetired');
-    else if (wouldLeaveAccess(plan, part)) log.edit(part, revoke(part), 'AccessRevoked');
+    if (wouldStayInEffect(plan, part)) log.edit(part, revoke(part), 'AccessRevoked');
+    else if (how) log.edit(part, how === 'orphan' ? retireAsOrphan(part) : retire(part.observed), 'PartRetired');
   }
   // Its details are filled in after the rules, which must not take it for vanished meanwhile.
   const secret = plan.blueprint.connection && site.observed(CONNECTION_PART);
@@ -131,8 +132,8 @@ export function holdParameter({ entry, parameters }: Plan, held: Held, log: Comp
   log.edit(resource, { holds: true }, held.isDeferred ? 'ParameterDeferred' : 'ParameterFixed', path, held.reason);
 }
 
-/** `Orphan` is for the end of the stack. An entry that stays would otherwise leave open what it no longer grants. */
-function wouldLeaveAccess({ blueprint, site }: Plan, part: ObservedResource): boolean {
+/** `Orphan` is for the end of the stack. An entry that stays would otherwise be bound by what it no longer states. */
+function wouldStayInEffect({ blueprint, site }: Plan, part: ObservedResource): boolean {
   const { observed, removal } = part;
   if (!blueprint.revokes?.includes(observed.kind) || !isOrphaned(observed) || observed.isBeingDeleted) return false;
   if (removal === 'orphan' || !allows(observed, 'Create') || !allows(observed, 'Update')) return false;

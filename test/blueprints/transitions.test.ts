@@ -32,6 +32,16 @@ describe.each(['legacy', 'namespaced'])('with deletionPolicy: Orphan, a %s XR', 
     );
   });
 
+  test('deletes in AWS the autoscaler and the copy of a token that it no longer has', () => {
+    const app = new App({ scope: SCOPES[scope], uses: ['cache'], defaults: { deletionPolicy: 'Orphan' } });
+    app.update({ api: { autoscaling: { max: 4 } }, db: null, events: null });
+    const parts = ['api-scaling', 'api-scaling-cpu', 'api-cache-token'].map((key) => app.stored(key));
+    expect(parts.filter(({ deletesInAws }) => deletesInAws)).toEqual([]);
+    app.input.compose[0].uses = [];
+    expect(app.update({ db: null, events: null }).state).toBe('Converged');
+    expect(parts.filter(({ isBeingDeleted, deletesInAws }) => !isBeingDeleted || !deletesInAws)).toEqual([]);
+  });
+
   test('leaves in AWS what `removed` says to, and what another key has taken over', () => {
     const app = orphaning();
     const [rule, policy] = ['api-db-access', 'api-task-policy'].map((key) => app.stored(key));

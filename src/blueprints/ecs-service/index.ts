@@ -35,7 +35,11 @@ export const ecsService = defineBlueprint({
   holdsData: false,
   // A token's Secret is only a copy. Deleting its version in AWS can fail for ever.
   retires: { [network.SECURITY_GROUP]: 'delete', token: 'delete', 'token-version': 'orphan' },
-  revokes: ['RolePolicy', 'SecurityGroupIngressRule', 'SecurityGroupEgressRule', 'LBListenerRule', 'LBTargetGroup'],
+  revokes: [
+    ...['RolePolicy', 'SecurityGroupIngressRule', 'SecurityGroupEgressRule', 'LBListenerRule', 'LBTargetGroup'],
+    // The copy of a cache's token, and the autoscaler with its policies.
+    ...['Secret', 'Target', 'Policy'],
+  ],
   parameters,
   spellings: {
     cpu: taskSize('vCPU'),
