@@ -192,7 +192,7 @@ const findings = {
   },
   MoveOfEmptyCopy: {
     severity: 'progressing',
-    meaning: 'A move between API groups waits, because the resource was created again and may be empty.',
+    meaning: 'A move between API groups waits until `CreatedAgain` is acknowledged.',
     message: `This resource moves to the other API group once ${ALLOW_RECREATE} says that its data has been seen to.`,
   },
   AwaitingOrphan: {

@@ -1,4 +1,5 @@
 import { expect } from 'vitest';
+import { CREATED_AT } from '../../src/model/annotations.ts';
 import { until } from '../tools/processes.ts';
 import { aurora } from './support/authors.ts';
 import { converges, isBlocked } from './support/outcomes.ts';
@@ -38,4 +39,22 @@ scenario('a bucket that states its name moves to a new key, with no line in the 
 
   expect(app.resource('archive')).toMatchObject({ metadata: { uid: old.metadata.uid }, spec: old.spec });
   expect([app.deleted, app.aws.writes]).toEqual([[], ['create s3/Bucket']]);
+});
+
+scenario('a bucket goes to the namespaced API group under its key, and is known to adopt', ['claim'], async (app) => {
+  const annotations = { 'crossplane.io/external-name': app.name };
+  const bucket = app.managed('s3/Bucket', {}, { metadata: { annotations } });
+  await app.compose(patchAndTransform({ files: bucket }), converge());
+  await app.create();
+  await converges(app);
+
+  await app.provider.watch(true, app.name);
+  const apiVersion = 's3.aws.m.upbound.io/v1beta1';
+  const files = { ...bucket, apiVersion, metadata: { annotations, namespace: app.name } };
+  await app.compose(patchAndTransform({ files }), converge());
+  await until('the successor has the key', () => app.resource('files')?.apiVersion === apiVersion);
+  await converges(app);
+
+  expect(app.provider.resources).toMatchObject([{ metadata: { annotations: { [CREATED_AT]: 'adopted' } } }]);
+  expect(app.aws.writes).toEqual(['create s3/Bucket']);
 });

@@ -31,7 +31,12 @@ export abstract class Watched {
   abstract pass(): Promise<void>;
 
   /** Follows what has `appName` at the start of its own name or its XR's. Crossplane removes its labels before it deletes. */
-  async start(namespaced: boolean, appName: string): Promise<void> {
+  start(namespaced: boolean, appName: string): Promise<void> {
+    return this.watch(namespaced, appName);
+  }
+
+  /** The app's resources in one of the two API groups. */
+  async watch(namespaced: boolean, appName: string): Promise<void> {
     const onEvent = (event: string, resource: KubeObject) => {
       const { metadata } = resource;
       if (![metadata, ...(metadata.ownerReferences ?? [])].some(({ name }) => name.startsWith(appName))) return;
@@ -41,7 +46,7 @@ export abstract class Watched {
     };
     const selector = namespaced ? { fieldSelector: `metadata.namespace=${appName}` } : {};
     const watches = KINDS.map(({ name }) => this.kube.watch(typeOf(name, namespaced), selector, onEvent));
-    this.#stopWatching = await Promise.all(watches);
+    this.#stopWatching.push(...(await Promise.all(watches)));
   }
 
   async stop(): Promise<void> {
