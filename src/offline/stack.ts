@@ -45,7 +45,11 @@ export function stepOf({ xr, slots, renderedXr, input, environment = {}, fetch =
       new Resource(key, { desired: desired.at(-1)?.manifest, observed: observed.at(-1)?.manifest }),
   );
   const context = new PlainSource({ [ENVIRONMENT_KEY]: environment });
-  return { input, composition: new Composition(composite, resources, (_, wanted) => fetch(wanted)), context };
+  // A dump has no Secrets, so it cannot show that one is missing.
+  const composition = new Composition(composite, resources, (_, one) =>
+    one.kind === 'Secret' ? undefined : fetch(one),
+  );
+  return { input, composition, context };
 }
 
 /** A resource's manifest before and after the edit that came with one of its findings. */

@@ -1,5 +1,6 @@
 import { expect } from 'vitest';
 import type { JsonObject } from '../../src/model/json.ts';
+import { until } from '../tools/processes.ts';
 import type { App } from './support/app.ts';
 import { redis } from './support/authors.ts';
 import { converges, isBlocked, isStuck, settles } from './support/outcomes.ts';
@@ -59,6 +60,20 @@ scenario('a plaintext group whose author wrote ROTATE survives the upgrade to v2
   await converges(app);
 
   expect(app.aws.only(GROUP)).toMatchObject({ transitEncryptionEnabled: false, accepts: [''] });
+});
+
+scenario("a new group waits for its token's Secret", BOTH_FORMS, async (app) => {
+  const authTokenSecretRef = { name: 'token', key: 'token', ...(!app.isNamespaced && { namespace: app.name }) };
+  await app.compose(patchAndTransform({ cache: redis(app, { authTokenSecretRef }) }), converge());
+  await app.create();
+  await until('the group is withheld', () => JSON.stringify(app.xrHistory).includes('until its token is there'));
+  expect(app.resource('cache')).toBeUndefined();
+
+  const metadata = { name: 'token', namespace: app.name };
+  await app.kube.apply({ apiVersion: 'v1', kind: 'Secret', metadata, stringData: { token: 'a-long-enough-token' } });
+  await converges(app);
+  expect(app.aws.only(GROUP)).toMatchObject({ accepts: ['a-long-enough-token'] });
+  expect(JSON.stringify(app.xrHistory)).not.toContain('a-long-enough-token');
 });
 
 scenario('a plaintext group gets TLS and a token, one accepted step at a time', BOTH_FORMS, async (app) => {

@@ -33,6 +33,56 @@ function run(api, wants, { aws, spec, migrateTo, shown, rest, ...observation } =
   return { ...out, spec: out.resources.cache?.spec.forProvider };
 }
 
+describe("a new group and its token's Secret", () => {
+  const reference = { name: 'auth', namespace: 'shop', key: 'token' };
+  const secret = (data) => ({ apiVersion: 'v1', kind: 'Secret', metadata: { name: 'auth', namespace: 'shop' }, data });
+  const group = (more, spec) => managed(V2, 'ReplicationGroup', { authTokenSecretRef: reference, ...more }, spec);
+  const inCluster = (more) => ({ metadata: { namespace: 'shop', creationTimestamp: '2026-01-01T00:00:00Z' }, ...more });
+  const create = (request) => passOfAllRules({ xr: inCluster(), desired: { cache: group() }, ...request });
+  const secretsIn = (selectors = {}) =>
+    Object.values(selectors).flatMap(({ kind, matchName }) => (kind === 'Secret' ? matchName : []));
+  const observing = { managementPolicies: ['Observe'] };
+
+  test.each([
+    ['the Secret', []],
+    ['the key', [secret({ other: btoa('hunter2') })]],
+    ['a value', [secret({ token: '' })]],
+  ])('is withheld for lack of %s', (_, cluster) => {
+    for (const cache of [group(), managed(NAMESPACED, 'ReplicationGroup', token)]) {
+      const out = create({ cluster, desired: { cache } });
+      expect([out.resources, out.codes, out.xrReady]).toEqual([{}, ['AwaitingAuthToken'], false]);
+    }
+  });
+
+  test('stays observe-only if it found nothing to adopt', () => {
+    const cache = observe(group({}, observing), { ready: false, error: 'external resource does not exist' });
+    expect(create({ observed: { cache } }).resources.cache.spec.managementPolicies).toEqual(['Observe']);
+  });
+
+  test('is created once the token is there, which the response does not repeat', () => {
+    const out = create({ cluster: [secret({ token: btoa('hunter2') })] });
+    expect(Object.keys(out.resources)).toEqual(['cache']);
+    expect(JSON.stringify(out.response)).not.toMatch(new RegExp(`hunter2|${btoa('hunter2')}`));
+  });
+
+  test('is asked for only where Crossplane 2 reads it', () => {
+    const { resources, extraResources } = create({ cluster: [secret({ token: btoa('a') })] }).response.requirements;
+    expect([secretsIn(resources), secretsIn(extraResources)]).toEqual([['auth'], []]);
+  });
+
+  test.each([
+    ['the provider generates the token', { desired: { cache: group({ autoGenerateAuthToken: true }) } }],
+    ['the group is only observed', { desired: { cache: group({}, observing) } }],
+    ['the group is live', { observed: { cache: observe(group()) } }],
+    ['the name is not valid', { desired: { cache: group({ authTokenSecretRef: { ...reference, name: 'a/b' } }) } }],
+    ['the XR is only rendered', { xr: {} }],
+    ['this is Crossplane 1', { xr: inCluster({ status: { conditions: [{ type: 'Synced', status: 'True' }] } }) }],
+  ])('is not asked for if %s', (_, request) => {
+    const out = create(request);
+    expect([Object.keys(out.resources), secretsIn(out.response.requirements?.resources)]).toEqual([['cache'], []]);
+  });
+});
+
 describe('with no token', () => {
   test.each([
     ['v1beta2 gets a blank', V2, {}, ''],

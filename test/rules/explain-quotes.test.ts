@@ -9,15 +9,17 @@ import { seeded } from '../support/seeded.ts';
 
 const PASSWORD_REF = { passwordSecretRef: { name: 'xa', namespace: 'xb', key: 'xc' } };
 
-function explained(error, { stated = {}, state = {}, secret, connection } = {}) {
+function explained(error, { stated = {}, state = {}, secret, connection, cluster } = {}) {
   const it = managed('rds/v1beta3', 'Instance', { ...PASSWORD_REF, ...stated });
   return pass({
+    ...(cluster && { cluster, xr: { metadata: { creationTimestamp: '2026-01-01T00:00:00Z' } } }),
     desired: { it, ...(secret && { secret: { apiVersion: 'v1', kind: 'Secret', ...secret } }) },
     observed: { it: observe(it, { error, ...state }) },
     connection: { it: connection },
   });
 }
 
+const secretNamed = (name, data) => ({ apiVersion: 'v1', kind: 'Secret', metadata: { name, namespace: 'xb' }, data });
 const quoteIn = ({ message }) => /: "([^"]*)"\./.exec(message)?.[1];
 const refusal = (said) => sdkV2('update', 'InvalidParameterValue', said);
 
@@ -43,6 +45,11 @@ describe('the quote', () => {
     const stated = { tags: { 'crossplane-kind': 'instance.rds.aws.upbound.io' } };
     const out = explained(refusal('The instance is stopped'), { stated, state: { atProvider: { status: 'stopped' } } });
     expect(quoteIn(out)).toBe('The instance is stopped');
+  });
+
+  test('asks for no Secret while the resource has no error', () => {
+    const asked = (error) => Object.keys(explained(error, { cluster: [] }).response.requirements?.resources ?? {});
+    expect([asked(refusal('It is wrong')), asked(undefined)]).toEqual([['secret-xb/xa'], []]);
   });
 
   test("of an error that is not AWS's is its innermost cause", () => {
@@ -104,6 +111,11 @@ describe('no secret is quoted', () => {
       (secret) => ({ state: { atProvider: { domainOu: secret } } }),
       (secret) => ({ secret: { stringData: { a: secret } } }),
       (secret) => ({ secret: { data: { a: btoa(secret) } } }),
+      (secret) => ({ cluster: [secretNamed('xa', { xc: btoa(secret) })] }),
+      (secret) => ({
+        stated: { passwordSecretRef: [{ name: 'xd', namespace: 'xb' }] },
+        cluster: [secretNamed('xd', { any: btoa(secret) })],
+      }),
       (secret) => ({ connection: { 'attribute.password': secret } }),
     ]));
 

@@ -4,6 +4,7 @@ import { cached } from '../../model/collections.ts';
 import type { Composition } from '../../model/composition.ts';
 import { asObject, isObject, textsIn, type Json } from '../../model/json.ts';
 import type { Resource } from '../../model/resource.ts';
+import { valuesBehind } from '../../model/secrets.ts';
 import type { Failure } from '../errors.ts';
 import { factsOf, fieldFacts, type FieldFacts } from '../facts/index.ts';
 import { awsWordsIn, bare, secretFields } from './fields.ts';
@@ -22,7 +23,7 @@ const TRAILERS = /\[\]\}|File name: main\.tf|\{ RespMetadata|Encoded authorizati
 const ENCLOSED =
   /"(?:[^"\\]|\\.)*"?|(?<!\w)'.*?(?:'(?!\w)|$)|`[^`]*`?|[“‘][^”’]*[”’]?|\([^)]*\)?|\[[^\]]*\]?|\{.*|<[^>]*>?/g;
 
-/** A value from a Secret, which the step cannot see, is likely to follow one of these. */
+/** A value from a Secret, which the step cannot always see, is likely to follow one of these. */
 const INTRODUCES_SECRET = /(?:password|passphrase|token|secret|credential|key|value|string)s?$/i;
 
 /** The words with which a sentence goes on after such a word, when no value follows it. */
@@ -113,14 +114,18 @@ function valuesOf({ observed, authored, manifest }: Resource): string[] {
   return [...stated, ...reported];
 }
 
-/** What the step can see of the values behind a resource's SecretRefs: its connection details, and the XR's own Secrets. */
+/** What the step can see of the values behind a resource's SecretRefs: those Secrets, its connection details, and the XR's own Secrets. */
 function secretsOf({ observed, connectionDetail }: Resource, composition: Composition): string[] {
-  const fields = secretFields(observed?.get('spec')).map((path) => String(path.at(-1)).replace(/SecretRef$/, ''));
-  if (fields.length === 0) return [];
-  const details = fields
+  const paths = secretFields(observed?.get('spec'));
+  if (!observed || paths.length === 0) return [];
+  const referred = paths
+    .flatMap((path) => observed.get('spec', ...path) ?? [])
+    .flatMap((reference) => valuesBehind(reference, observed, composition) ?? []);
+  const details = paths
+    .map((path) => String(path.at(-1)).replace(/SecretRef$/, ''))
     .map((field) => connectionDetail(`attribute.${field.replace(/[A-Z]/g, '_$&').toLowerCase()}`))
     .map((bytes) => new TextDecoder().decode(bytes));
-  return [...details, ...composition.indexed(textsOfSecrets)];
+  return [...referred, ...details, ...composition.indexed(textsOfSecrets)];
 }
 
 function textsOfSecrets({ resources }: Composition): string[] {

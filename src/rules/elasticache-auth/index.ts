@@ -11,6 +11,7 @@ import type { Manifest } from '../../model/manifest.ts';
 import { allows } from '../../model/policies.ts';
 import type { Resource } from '../../model/resource.ts';
 import { defineRule, type RuleContext } from '../../model/rule.ts';
+import { valuesBehind } from '../../model/secrets.ts';
 import {
   isTokenRequired,
   nextStep,
@@ -42,6 +43,12 @@ const findings = {
     meaning: 'A new group would be refused, or less protected than it asks.',
     message: (fault: string) => `The group is not created as written. ${fault}`,
     explains: [ERRORS.cacheSecurityRefused],
+  },
+  AwaitingAuthToken: {
+    severity: 'progressing',
+    meaning: "A new group is withheld until its token's Secret is there.",
+    fields: [TOKEN],
+    message: `The group is not created until its token is there, since it would ask clients for none. ${CHECK_SECRET}`,
   },
   CacheSecurityHeld: {
     severity: 'blocked',
@@ -166,10 +173,19 @@ function checkNew(group: Resource, context: Context): void {
   const fault = generatesNothing(group) ? NOT_GENERATED : cache.contradictionIn(wanted);
   // A group that is only observed cannot be created wrongly, and withholding it would hide what AWS has.
   if (fault && allows(group.manifest, 'Create')) context.edit(group, holdBack(group), 'CacheSecurityInvalid', fault);
+  else if (wouldComeUpOpen(group, context)) context.edit(group, holdBack(group), 'AwaitingAuthToken');
   else if (awaitsStatus && cache.changesSecurity(observed, group.manifest)) {
     const held = withSecurityHeld({ group, observed, current: cache.securityAskedBy(observed) });
     context.edit(group, hold(held), 'CacheSecurityHeld', 'The change waits until the provider reports the group.');
   } else completeTls(group, wanted, context);
+}
+
+/** Whether this pass would let the provider create the group, while the Secret or the key of its token is missing. */
+function wouldComeUpOpen(group: Resource, { composition }: Context): boolean {
+  const { manifest, observed } = group;
+  const startsCreate = group.isApplied && allows(manifest, 'Create') && !(observed && allows(observed, 'Create'));
+  if (!startsCreate || group.get(GENERATE) === true) return false;
+  return valuesBehind(group.get(TOKEN), manifest, composition)?.length === 0;
 }
 
 function checkLive(group: Resource, observed: Manifest, context: Context): void {
