@@ -17,12 +17,11 @@ import { holdsChange, shortened } from './verdict.ts';
 const HELD = `${PREFIX}held`;
 /** In the context: the keys that earlier runs kept although no step had composed them yet. */
 const KEPT = `${PREFIX}kept`;
-
 /** In the context: those of them that were kept only because a later step is expected to compose them. */
 const LEFT = `${PREFIX}left-to-later`;
-/** In the context: the keys whose resources earlier runs let go on purpose. */
+/** In the context: the keys whose resources earlier runs let go on purpose. A later run takes that as an approval. */
 const DROPPED = `${PREFIX}dropped`;
-/** In the context: the keys that earlier runs left out once the guard was open, with or without an approval. */
+/** In the context: the keys that earlier runs left out with the guard open. That is no approval: `protect` may be off. */
 const LET_GO = `${PREFIX}let-go`;
 
 /** Enough to fill the condition. */
@@ -39,7 +38,7 @@ const heldSchema = z
     }),
   )
   .catch([]);
-const keptSchema = z.array(z.string()).catch([]);
+const keysSchema = z.array(z.string()).catch([]);
 
 /** What one run knows of those before it, and leaves for those after it. */
 export class Reruns {
@@ -57,11 +56,12 @@ export class Reruns {
     private readonly composition: Composition,
     context: Source | undefined,
   ) {
-    this.letGo = keptSchema.parse(context?.read([LET_GO]) ?? []);
-    this.#kept = keptSchema.parse(context?.read([KEPT]) ?? []);
+    const keysUnder = (name: string): string[] => keysSchema.parse(context?.read([name]) ?? []);
+    this.letGo = keysUnder(LET_GO);
+    this.#kept = keysUnder(KEPT);
     this.#composedSince = this.#kept.flatMap((key) => composition.get(key) ?? []).filter(isComposedAnew);
     const settled = new Set(this.#composedSince.map(({ key }) => key));
-    const left = new Set(keptSchema.parse(context?.read([LEFT]) ?? []));
+    const left = new Set(keysUnder(LEFT));
     // What was left to a step that has not composed it, or what this run may be able to move, is for this run to judge.
     const reopened = this.#kept
       .flatMap((key) => composition.get(key) ?? [])
@@ -72,7 +72,7 @@ export class Reruns {
     this.repeated = heldSchema
       .parse(context?.read([HELD]) ?? [])
       .filter(({ key }) => !settled.has(key) && !this.#reopened.has(key));
-    this.#dropped = keptSchema.parse(context?.read([DROPPED]) ?? []);
+    this.#dropped = keysUnder(DROPPED);
     for (const one of this.#dropped.flatMap((key) => composition.get(key) ?? []))
       if (!one.authored) one.removal ??= 'destroy';
   }

@@ -22,6 +22,7 @@ import type { Log } from '../model/log.ts';
 import type { Manifest } from '../model/manifest.ts';
 import { orphaned } from '../model/policies.ts';
 import { isAvailable, isObserved, type Edit, type ObservedResource, type Resource } from '../model/resource.ts';
+import { approvingDeletion } from './approvals.ts';
 import { hasVanished, holdBack } from './requests.ts';
 
 /** A status that holds a timestamp never settles, and what the author really removed must still go. */
@@ -133,6 +134,11 @@ export function keepInGap(
 ): void {
   const code = gap.hasFailed ? 'KeptByFailedRollout' : gap.isReady ? 'KeptUntilStatusSettles' : 'KeptDuringRollout';
   log.edit(resource, edit, code, gap, what, wayOut);
+}
+
+export function keepVanishedInGap(log: GapLog, resource: Resource, gap: Gap, edit?: Edit): void {
+  const what = 'This resource is no longer composed, and is kept as observed';
+  keepInGap(log, resource, gap, what, edit, ` To delete it now, ${approvingDeletion(resource)}`);
 }
 
 /** Starts, advances or ends the count. Call it before `carryStatusOver`, which hides changes to the status. */

@@ -13,8 +13,8 @@ import type { Log } from '../model/log.ts';
 import { isManagedResource, isOrphaned } from '../model/policies.ts';
 import { listOf } from '../model/prose.ts';
 import type { Resource } from '../model/resource.ts';
-import { approvingDeletion, movedEntry, type Approvals, type Change } from './approvals.ts';
-import { gapOf, hasChangingStatus, keepInGap, MOST_READY_PASSES, replacementUnderWay } from './gap.ts';
+import { movedEntry, type Approvals, type Change } from './approvals.ts';
+import { gapOf, hasChangingStatus, keepVanishedInGap, MOST_READY_PASSES, replacementUnderWay } from './gap.ts';
 import { losesCredential, hasToHandOver, involvesPart, isPart } from './move.ts';
 import type { PARTS, ProtectContext } from './protect.ts';
 import { isUnacknowledgedCopy } from './recreation.ts';
@@ -208,15 +208,7 @@ export class Protection {
     const gap =
       reason === 'unmoved' || (reason === 'data' && !resource.authored && !rename) ? this.#replacement : undefined;
 
-    if (gap)
-      keepInGap(
-        context,
-        resource,
-        gap,
-        'This resource is no longer composed, and is kept as observed',
-        edit,
-        ` To delete it now, ${approvingDeletion(resource)}`,
-      );
+    if (gap) keepVanishedInGap(context, resource, gap, edit);
     else if (reason === 'unorphanable') context.edit(resource, edit, 'CannotOrphan', resource.observed.kind);
     else if (reason === 'credential') context.edit(resource, edit, 'MoveLosesCredential', old);
     else if (reason === 'handedChange')

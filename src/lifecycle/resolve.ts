@@ -9,7 +9,7 @@ import type { Log } from '../model/log.ts';
 import { allows } from '../model/policies.ts';
 import { isObserved, type Fate, type Resource } from '../model/resource.ts';
 import { MOVING_TO } from '../model/annotations.ts';
-import { approvingDeletion, type Approvals } from './approvals.ts';
+import type { Approvals } from './approvals.ts';
 import { wentBlank } from './blanks.ts';
 import {
   carryStatusOver,
@@ -18,6 +18,7 @@ import {
   GAP_FINDINGS,
   isInTheWay,
   keepInGap,
+  keepVanishedInGap,
   replacementUnderWay,
   worstOf,
 } from './gap.ts';
@@ -142,10 +143,8 @@ function resolveOtherRemovals(
     const { resource } = old;
     const [awaited, passes] = [protection.awaitedBy(old), protection.passesKept(old)];
     // Deletes anything else during a gap: kept until the gap ends.
-    if (gap && hasVanished(resource) && !isInTheWay(resource, composition.gaps)) {
-      const what = 'This resource is no longer composed, and is kept as observed';
-      keepInGap(gapLog(gap), resource, gap, what, undefined, ` To delete it now, ${approvingDeletion(resource)}`);
-    }
+    if (gap && hasVanished(resource) && !isInTheWay(resource, composition.gaps))
+      keepVanishedInGap(gapLog(gap), resource, gap);
     // Deletes a healthy resource while a sibling that was in AWS is not Ready: kept until it is.
     else if (awaited) protection.keepFor(old, awaited);
     // Deletes what was held until now, while a template that reads the XR's status may lag: kept until that settles.
