@@ -1,6 +1,7 @@
 import { expect } from 'vitest';
 import { CREATED_AT } from '../../src/model/annotations.ts';
 import { until } from '../tools/processes.ts';
+import { CLUSTER_SCOPED } from './support/app.ts';
 import { aurora } from './support/authors.ts';
 import { converges, isBlocked } from './support/outcomes.ts';
 import { converge, patchAndTransform, V1BETA2 } from './support/steps.ts';
@@ -41,20 +42,21 @@ scenario('a bucket that states its name moves to a new key, with no line in the 
   expect([app.deleted, app.aws.writes]).toEqual([[], ['create s3/Bucket']]);
 });
 
-scenario('a bucket goes to the namespaced API group under its key, and is known to adopt', ['claim'], async (app) => {
+scenario('a bucket changes its API group under its key, and is known to adopt', ['namespaced'], async (app) => {
+  app.types = { front: CLUSTER_SCOPED, xr: CLUSTER_SCOPED };
   const annotations = { 'crossplane.io/external-name': app.name };
-  const bucket = app.managed('s3/Bucket', {}, { metadata: { annotations } });
+  const bucket = app.managed('s3/Bucket', {}, { metadata: { annotations, namespace: app.name } });
   await app.compose(patchAndTransform({ files: bucket }), converge());
   await app.create();
   await converges(app);
 
-  await app.provider.watch(true, app.name);
-  const apiVersion = 's3.aws.m.upbound.io/v1beta1';
-  const files = { ...bucket, apiVersion, metadata: { annotations, namespace: app.name } };
-  await app.compose(patchAndTransform({ files }), converge());
+  await app.provider.watch(false, app.name);
+  const apiVersion = 's3.aws.upbound.io/v1beta2';
+  await app.compose(patchAndTransform({ files: { ...bucket, apiVersion, metadata: { annotations } } }), converge());
   await until('the successor has the key', () => app.resource('files')?.apiVersion === apiVersion);
   await converges(app);
 
   expect(app.provider.resources).toMatchObject([{ metadata: { annotations: { [CREATED_AT]: 'adopted' } } }]);
-  expect(app.aws.writes).toEqual(['create s3/Bucket']);
+  // The provider's own tags name the managed resource.
+  expect(app.aws.writes).toEqual(['create s3/Bucket', 'update s3/Bucket tags']);
 });

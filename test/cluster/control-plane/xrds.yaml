@@ -76,3 +76,18 @@ spec:
   names: { kind: Store, plural: stores }
   versions:
     - { name: v1, served: true, referenceable: true, schema: { openAPIV3Schema: { type: object } } }
+---
+# Only a cluster-scoped composite of Crossplane 2 can compose both of the provider's API groups.
+apiVersion: apiextensions.crossplane.io/v2
+kind: CompositeResourceDefinition
+metadata:
+  name: platforms.example.org
+spec:
+  group: example.org
+  scope: Cluster
+  names: { kind: Platform, plural: platforms }
+  versions:
+    - name: v1
+      served: true
+      referenceable: true
+      schema: { openAPIV3Schema: { type: object, properties: { spec: { type: object } } } }

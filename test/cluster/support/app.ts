@@ -16,6 +16,7 @@ export type Types = Record<'front' | 'xr', Type>;
 
 const LEGACY = { apiVersion: 'legacy.example.org/v1', kind: 'App' };
 const NAMESPACED = { apiVersion: 'example.org/v1', kind: 'App' };
+export const CLUSTER_SCOPED = { apiVersion: 'example.org/v1', kind: 'Platform' };
 
 export const keyOf = ({ metadata }: KubeObject) => metadata.annotations?.['crossplane.io/composition-resource-name'];
 
@@ -46,7 +47,8 @@ export class App<P extends Watched = Provider> {
   }
 
   get identity(): KubeObject {
-    return { ...this.types.front, metadata: { name: this.name, namespace: this.name } };
+    const namespace = this.types.front === CLUSTER_SCOPED ? undefined : this.name;
+    return { ...this.types.front, metadata: { name: this.name, namespace } };
   }
 
   get xr(): KubeObject | undefined {
