@@ -1,4 +1,5 @@
 // What a new spec would do to what a live resource stands for, directly or through a provider-kubernetes Object.
+import { failuresOf } from '../aws/errors.ts';
 import { hasFinalizer, isLikelyInAws } from '../aws/existence.ts';
 import { lossesInPlace, type Loss } from '../aws/losses.ts';
 import { mayWrite, otherProviderConfig, repointings, type Repointing } from '../aws/repointing.ts';
@@ -47,7 +48,8 @@ function changesInside(desired: Manifest, observed: Manifest, containsData: (liv
 
   const departures = [otherCluster, otherObject(desired, observed, live)].filter((one) => one !== undefined);
   if (departures.length > 0) {
-    const isAtStake = (!live.aws || isLikelyInAws(live)) && containsData(live);
+    // What is left behind goes on to create its object, and its copy here may be minutes old.
+    const isAtStake = (!live.aws || isLikelyInAws(live) || failuresOf(live).length === 0) && containsData(live);
     return { repointings: isAtStake ? departures : [], losses: [] };
   }
   // An empty list of policies only pauses the Object.

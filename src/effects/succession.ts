@@ -2,7 +2,15 @@
 import { hasRevisions } from '../aws/ecs/revisions.ts';
 import { isInAws } from '../aws/existence.ts';
 import { typeOf } from '../aws/facts/index.ts';
-import { asLive, namesInAws, refersToOtherParent, samenessOf, type Named, type Sameness } from '../aws/identity.ts';
+import {
+  asLive,
+  namesInAws,
+  providerConfigOf,
+  refersToOtherParent,
+  samenessOf,
+  type Named,
+  type Sameness,
+} from '../aws/identity.ts';
 import { holdsData } from '../aws/kinds.ts';
 import { EXTERNAL_NAME, MOVING_TO } from '../model/annotations.ts';
 import { groupBy, groupByEach } from '../model/collections.ts';
@@ -10,6 +18,7 @@ import type { Composition } from '../model/composition.ts';
 import { isEqual, isUnrendered, keysIn } from '../model/json.ts';
 import { FOR_PROVIDER, type Manifest } from '../model/manifest.ts';
 import { isObserved, type ObservedResource, type Resource } from '../model/resource.ts';
+import { mayContainData, wrappedIn } from './data.ts';
 
 export interface Succession {
   /** The other keys that stand for the same object in AWS. */
@@ -113,12 +122,18 @@ export function heirsOf(
     const { successors } = successionOf(old);
     return successors.length === 1 ? successors : [];
   };
+  const byWrapped = groupBy(leaving.length > 0 ? composition.resources : [], ({ authored }) => wrappedDataOf(authored));
+  const wrapping = (old: ObservedResource): Resource[] => {
+    const wrapped = wrappedDataOf(old.observed);
+    return wrapped ? (byWrapped.get(wrapped) ?? []) : [];
+  };
   // The strongest claim comes first. A TaskDefinition's own rule deals with its name.
   const claims = [
     (old: ObservedResource) => byKey([old.observed.annotation(MOVING_TO) ?? []].flat()),
     (old: ObservedResource) => byKey(old.movedTo),
     (old: ObservedResource) => (hasRevisions(old.observed) ? [] : named(old)),
     adopting,
+    wrapping,
   ];
 
   const heirs = new Map<ObservedResource, Resource>();
@@ -132,6 +147,13 @@ export function heirsOf(
     }
   }
   return heirs;
+}
+
+/** The same for two Objects that name one resource with data. To delete either of them would delete that. */
+function wrappedDataOf(object: Manifest | undefined): string | undefined {
+  const wrapped = wrappedIn(object);
+  if (!object || !wrapped?.name || !mayContainData(wrapped)) return undefined;
+  return JSON.stringify([providerConfigOf(object), wrapped.type, wrapped.namespace, wrapped.name]);
 }
 
 function canInherit({ authored, observed }: Resource, old: Manifest): boolean {

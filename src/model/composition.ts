@@ -14,11 +14,6 @@ export interface Requirement {
   readonly namespace?: string;
 }
 
-/** Crossplane 1 ignores the namespace, and to get a namespaced object without one fails the pipeline. */
-export function needsCrossplane2(requirement: Requirement | undefined): boolean {
-  return requirement?.name !== undefined && requirement.namespace !== undefined;
-}
-
 /** While a resource is replaced, earlier steps see nothing under its key, and may stop rendering what depends on it. */
 export interface Gap {
   /** The rule that reports on it. */
@@ -98,11 +93,8 @@ export class Composition {
     for (const resource of this.resources) resource.reset();
   }
 
-  /** Undefined until Crossplane has fetched them, or if it cannot. */
+  /** Undefined until Crossplane has fetched them. */
   require(name: string, requirement: Requirement): readonly Manifest[] | undefined {
-    // Only Crossplane 2 gives the XR's conditions a generation.
-    const synced = this.composite.observed.condition('Synced');
-    if (needsCrossplane2(requirement) && synced && synced.observedGeneration === undefined) return undefined;
     this.requirements.set(name, requirement);
     return this.fetched(name, requirement);
   }

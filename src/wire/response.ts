@@ -10,7 +10,7 @@ import {
 } from '@crossplane-org/function-sdk-typescript';
 import { conditionsOf, type Outcome, type ReportedCondition } from '../engine/pass.ts';
 import { shortened } from '../engine/verdict.ts';
-import { needsCrossplane2, type Composition } from '../model/composition.ts';
+import type { Composition } from '../model/composition.ts';
 import { formatFinding } from '../model/finding.ts';
 import type { Manifest } from '../model/manifest.ts';
 import { encode, entryOf, type Part } from './encode.ts';
@@ -66,9 +66,8 @@ function requirementsOf({ requirements }: Composition): RunFunctionResponse['req
     ([name, { labels, name: matchName, ...type }]) =>
       [name, { ...type, ...(labels ? { matchLabels: { labels } } : { matchName }) }] as const,
   );
-  const forBoth = selectors.filter(([name]) => !needsCrossplane2(requirements.get(name)));
   // eslint-disable-next-line @typescript-eslint/no-deprecated -- Crossplane 1 reads only extraResources.
-  return { extraResources: Object.fromEntries(forBoth), resources: Object.fromEntries(selectors), schemas: {} };
+  return { extraResources: Object.fromEntries(selectors), resources: Object.fromEntries(selectors), schemas: {} };
 }
 
 function toCondition({ isTrue, ...rest }: ReportedCondition): Condition {

@@ -129,8 +129,28 @@ describe("a change inside an Object's manifest", () => {
       expect(run(observed, wrapping(files('a'))).resources.it.spec.forProvider.manifest.metadata.name).toBe('a');
   });
 
+  test('is held before the wrapped resource has reported anything', () => {
+    const observed = live(wrapping(files('a')));
+    observed.status.atProvider.manifest = files('a');
+    expect(heldFor(observed, wrapping(files('b')))).toBe('manifest=Bucket.s3.aws.upbound.io/b');
+  });
+
   test('passes where it takes back a change that got through', () => {
     const observed = { ...live(wrapping(files('b'))), status: live(wrapping(files('a'))).status };
     expect(run(observed, wrapping(files('a'))).state).toBe('Converged');
+  });
+});
+
+describe('a new key whose Object names the resource in a vanished Object', () => {
+  const renamed = (added, input) => pass({ observed: { old: live(wrapping(days(365))) }, desired: { added }, input });
+
+  test.each([[undefined], [{ removed: [{ key: 'old', destroy: true }] }]])('is that Object, with %j', (input) => {
+    const { resources } = renamed(wrapping(days(1)), input);
+    expect(resources.added).toEqual(resources.old);
+    expect(resources.added.spec.forProvider.manifest.spec).toEqual(days(365).spec);
+  });
+
+  test('is not in another cluster', () => {
+    expect(renamed(wrapping(days(365), { providerConfigRef: { name: 'edge' } })).codes).toContain('DeletionHeld');
   });
 });

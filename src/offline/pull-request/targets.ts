@@ -1,6 +1,7 @@
 // Finds the live XRs and standalone resources that an edited object stands for, and what applying it makes of each.
+import type { Changes } from '../../effects/changes.ts';
 import { wrappedIn } from '../../effects/data.ts';
-import { ALLOW_DELETE } from '../../model/annotations.ts';
+import { ALLOW_CHANGE, ALLOW_DELETE } from '../../model/annotations.ts';
 import type { JsonObject } from '../../model/json.ts';
 import { appliedFields, asIfComposed } from '../../model/managed-fields.ts';
 import { FOR_PROVIDER, Manifest } from '../../model/manifest.ts';
@@ -84,7 +85,8 @@ export class Targets {
         ? []
         : [{ file, was: observed, isApproved: approvals.get(key) === true }],
     );
-    const composed = effects.applications.flatMap(({ resource: { key, manifest, observed, fate } }): Edit[] => {
+    const composed = effects.applications.flatMap((application): Edit[] => {
+      const { key, manifest, observed, fate } = application.resource;
       if (manifest.aws || fate !== 'desired') return [];
       const was = manifest.isOfSameType(observed) ? observed : undefined;
       const name = was?.name ?? manifest.name ?? `${xr.name ?? ''}-${key.toLowerCase()}`;
@@ -92,7 +94,9 @@ export class Targets {
         .with(['metadata', 'name'], name)
         .with(['metadata', 'namespace'], xr.namespace ?? manifest.namespace);
       return [
-        wrappedIn(wanted) ? { file, wanted, was } : { file, wanted, wasApplied: (was && appliedFields(was)) ?? {} },
+        wrappedIn(wanted)
+          ? { file, wanted: withApprovalsInside(wanted, application), was }
+          : { file, wanted, wasApplied: (was && appliedFields(was)) ?? {} },
       ];
     });
     return [...deleted, ...composed].flatMap((edit) => this.#of(edit));
@@ -188,4 +192,11 @@ export class Targets {
 /** The annotation must have been in Git before, since the change removes the file that holds it. */
 function isDeletionAllowed({ was, isApproved }: Edit): boolean {
   return isApproved ?? was?.annotation(ALLOW_DELETE) === 'true';
+}
+
+/** The step has let these changes through, and what an Object wraps is planned with no step. */
+function withApprovalsInside(object: Manifest, { repointings, losses }: Changes): Manifest {
+  const entries = [...repointings, ...losses].map(({ field, value }) => `${field}=${value}`);
+  const path = [...FOR_PROVIDER, 'manifest', 'metadata', 'annotations', ALLOW_CHANGE];
+  return entries.length > 0 ? object.with(path, entries.join(',')) : object;
 }

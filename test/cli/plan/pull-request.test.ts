@@ -379,6 +379,17 @@ describe('a change inside a nested XR', () => {
     expect((await plan([composition({ data: wrapped(data(true)) })], dump)).actions).toContain('inner refused db');
   });
 
+  test("fails in an Object if it destroys data, unless the step's input approves it", async () => {
+    const kept = (days) => ({
+      ...merge(database(), { spec: { forProvider: { backupRetentionPeriod: days } } }),
+      metadata: { name: 'db' },
+    });
+    const [outer, object] = composing(xr('a'), { data: wrapped(kept(35)) });
+    const dump = [outer, merge(object, { status: { atProvider: { manifest: healthy(kept(35)) } } }), healthy(kept(35))];
+    const statusWith = async (input) => (await plan([composition({ data: wrapped(kept(1)) }, { input })], dump)).status;
+    expect([await statusWith({}), await statusWith({ allowChange: ['backupRetentionPeriod'] })]).toEqual([1, 0]);
+  });
+
   test('that is new is planned too, but not for ever', async () => {
     const endless = composition({ again: { apiVersion: 'example.org/v1', kind: 'XApp', spec: {} } });
     expect(await plan([endless, xr('a')], [])).toMatchObject({
