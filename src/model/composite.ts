@@ -24,4 +24,11 @@ export class Composite {
   ) {
     this.desired = authored;
   }
+
+  /** Only Crossplane 2 gives conditions a generation. A legacy XR does not show the version until its first pass has ended. */
+  get crossplaneVersion(): 1 | 2 | undefined {
+    const synced = this.observed.condition('Synced');
+    if (synced?.observedGeneration !== undefined || this.observed.get('spec', 'crossplane')) return 2;
+    return synced && 1;
+  }
 }

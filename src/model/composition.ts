@@ -93,8 +93,10 @@ export class Composition {
     for (const resource of this.resources) resource.reset();
   }
 
-  /** Undefined until Crossplane has fetched them. */
+  /** Undefined until Crossplane has fetched them, or if it cannot. */
   require(name: string, requirement: Requirement): readonly Manifest[] | undefined {
+    // Crossplane 1 ignores the namespace, and to get a namespaced object without one fails the pipeline.
+    if (requirement.name && requirement.namespace && this.composite.crossplaneVersion === 1) return undefined;
     this.requirements.set(name, requirement);
     return this.fetched(name, requirement);
   }

@@ -6,7 +6,7 @@ import type { Manifest } from './manifest.ts';
 /** Crossplane fails the whole pipeline if it is asked for anything else. */
 const VALID_NAME = /^[a-z\d]([a-z\d.-]*[a-z\d])?$/;
 
-/** The values behind one SecretRef of `owner`, which are none if its Secret or key is missing. Undefined if that cannot be known. */
+/** The values behind one SecretRef of `owner`. Empty if they are not there yet, and undefined if the step cannot tell. */
 export function valuesBehind(
   reference: Json | undefined,
   owner: Manifest,
@@ -19,6 +19,8 @@ export function valuesBehind(
   const [name = '', key] = [asText(stated.name), asText(stated.key)];
   const namespace = (owner.aws?.namespaced ? (xr.namespace ?? owner.namespace) : asText(stated.namespace)) ?? '';
   if (!VALID_NAME.test(name) || !VALID_NAME.test(namespace)) return undefined;
+  // It is not safe to ask yet, and the next pass can tell.
+  if (composition.composite.crossplaneVersion === undefined) return [];
 
   const found = composition.require(`secret-${namespace}/${name}`, {
     apiVersion: 'v1',

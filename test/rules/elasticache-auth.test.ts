@@ -37,7 +37,11 @@ describe("a new group and its token's Secret", () => {
   const reference = { name: 'auth', namespace: 'shop', key: 'token' };
   const secret = (data) => ({ apiVersion: 'v1', kind: 'Secret', metadata: { name: 'auth', namespace: 'shop' }, data });
   const group = (more, spec) => managed(V2, 'ReplicationGroup', { authTokenSecretRef: reference, ...more }, spec);
-  const inCluster = (more) => ({ metadata: { namespace: 'shop', creationTimestamp: '2026-01-01T00:00:00Z' }, ...more });
+  const inCluster = (more) => ({
+    metadata: { namespace: 'shop', creationTimestamp: '2026-01-01T00:00:00Z' },
+    status: { conditions: [{ type: 'Synced', status: 'True', observedGeneration: 1 }] },
+    ...more,
+  });
   const create = (request) => passOfAllRules({ xr: inCluster(), desired: { cache: group() }, ...request });
   const secretsIn = (selectors = {}) =>
     Object.values(selectors).flatMap(({ kind, matchName }) => (kind === 'Secret' ? matchName : []));
@@ -65,9 +69,9 @@ describe("a new group and its token's Secret", () => {
     expect(JSON.stringify(out.response)).not.toMatch(new RegExp(`hunter2|${btoa('hunter2')}`));
   });
 
-  test('is asked for only where Crossplane 2 reads it', () => {
-    const { resources, extraResources } = create({ cluster: [secret({ token: btoa('a') })] }).response.requirements;
-    expect([secretsIn(resources), secretsIn(extraResources)]).toEqual([['auth'], []]);
+  test('is withheld, and nothing is asked, until the XR shows which Crossplane runs it', () => {
+    const out = create({ xr: inCluster({ status: {} }), cluster: [secret({ token: btoa('a') })] });
+    expect([out.resources, secretsIn(out.response.requirements?.resources)]).toEqual([{}, []]);
   });
 
   test.each([

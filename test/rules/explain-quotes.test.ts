@@ -12,7 +12,10 @@ const PASSWORD_REF = { passwordSecretRef: { name: 'xa', namespace: 'xb', key: 'x
 function explained(error, { stated = {}, state = {}, secret, connection, cluster } = {}) {
   const it = managed('rds/v1beta3', 'Instance', { ...PASSWORD_REF, ...stated });
   return pass({
-    ...(cluster && { cluster, xr: { metadata: { creationTimestamp: '2026-01-01T00:00:00Z' } } }),
+    ...(cluster && {
+      cluster,
+      xr: { spec: { crossplane: {} }, metadata: { creationTimestamp: '2026-01-01T00:00:00Z' } },
+    }),
     desired: { it, ...(secret && { secret: { apiVersion: 'v1', kind: 'Secret', ...secret } }) },
     observed: { it: observe(it, { error, ...state }) },
     connection: { it: connection },
