@@ -13,9 +13,9 @@ import {
 } from '../aws/identity.ts';
 import { holdsData } from '../aws/kinds.ts';
 import { EXTERNAL_NAME, MOVING_TO } from '../model/annotations.ts';
-import { groupBy, groupByEach } from '../model/collections.ts';
+import { cached, groupBy, groupByEach } from '../model/collections.ts';
 import type { Composition } from '../model/composition.ts';
-import { isEqual, isUnrendered, keysIn } from '../model/json.ts';
+import { isUnrendered, keysIn, sortedJson } from '../model/json.ts';
 import { FOR_PROVIDER, type Manifest } from '../model/manifest.ts';
 import { isObserved, type ObservedResource, type Resource } from '../model/resource.ts';
 import { mayContainData, wrappedIn } from './data.ts';
@@ -74,19 +74,16 @@ export function successionsOf(
   // A bucket's access block is named after the bucket and moves with it, but a new one has no name until it exists.
   const movingData = leaving.filter((old) => holdsData(old.observed) && named.get(old)?.successors.length);
   const movingNames = new Set(movingData.flatMap(({ observed }) => observed.annotation(EXTERNAL_NAME) ?? []));
-  const unnamed = groupByEach(movingNames.size > 0 ? resources : [], (one) => {
+  const unnamed = (movingNames.size > 0 ? resources : []).filter((one) => {
     const { authored: manifest, observed } = one;
-    return manifest && (isNew(one) || !isInAws(observed)) && !namesInAws({ manifest }).length ? [typeOf(manifest)] : [];
+    return manifest && (isNew(one) || !isInAws(observed)) && !namesInAws({ manifest }).length;
   });
+  const withSameParent = finderByParent(unnamed);
   return (old) => {
     const { observed } = old;
     const { successors = [], possibleSuccessor } = named.get(old) ?? {};
     const isAttached = !holdsData(observed) && movingNames.has(observed.annotation(EXTERNAL_NAME) ?? '');
-    const adopters = (isAttached ? unnamed.get(typeOf(observed)) : undefined) ?? [];
-    return {
-      successors: [...successors, ...adopters.filter(({ manifest }) => hasSameParent(manifest, observed))],
-      possibleSuccessor,
-    };
+    return { successors: [...successors, ...(isAttached ? withSameParent(observed) : [])], possibleSuccessor };
   };
 }
 
@@ -97,13 +94,29 @@ function withoutCopiedName(authored: Manifest, observed: Manifest | undefined): 
 }
 
 /** For an old resource that is named after its parent. A blank may be a parent that its template cannot see yet. */
-function hasSameParent(added: Manifest, old: Manifest): boolean {
-  const parents = keysIn(old.get(...FOR_PROVIDER)).filter(
-    (field) => old.forProvider(field) === old.annotation(EXTERNAL_NAME),
-  );
-  return parents
-    .flatMap((field) => [field, `${field}Ref`, `${field}Selector`])
-    .every((field) => isUnrendered(added.parameter(field)) || isEqual(added.parameter(field), old.parameter(field)));
+function finderByParent(added: readonly Resource[]): (old: Manifest) => Resource[] {
+  const indexes = new Map<string, Map<string | undefined, Resource[]>>();
+  return (old) => {
+    const fields = keysIn(old.get(...FOR_PROVIDER))
+      .filter((field) => old.forProvider(field) === old.annotation(EXTERNAL_NAME))
+      .flatMap((field) => [field, `${field}Ref`, `${field}Selector`]);
+    const statedBy = (manifest: Manifest): string[] =>
+      fields.flatMap((field) => {
+        const value = manifest.parameter(field);
+        return isUnrendered(value) ? [] : sortedJson({ [field]: value });
+      });
+    // Comparing every old resource with every new one would be quadratic.
+    const index = cached(indexes, [typeOf(old), ...fields].join(), () =>
+      groupBy(
+        added.filter(({ manifest }) => typeOf(manifest) === typeOf(old)),
+        ({ manifest }) => statedBy(manifest)[0],
+      ),
+    );
+    const stated = statedBy(old);
+    const candidates = stated.flatMap((first) => index.get(first) ?? []);
+    const agreeing = candidates.filter(({ manifest }) => statedBy(manifest).every((one) => stated.includes(one)));
+    return [...agreeing, ...(index.get(undefined) ?? [])];
+  };
 }
 
 /** The new key under which each resource can go on as the same Kubernetes object. No key gets two. */

@@ -1,6 +1,7 @@
 // For each rule, a situation in which every resource of the XR gives it work.
 import { ALLOW_DELETE, EXTERNAL_CREATE_PREFIX, EXTERNAL_NAME, SETTLING } from '../../../src/model/annotations.ts';
 import { asObject, asText, getIn, merge, type JsonObject } from '../../../src/model/json.ts';
+import { FOR_PROVIDER } from '../../../src/model/manifest.ts';
 import {
   aurora,
   bucket,
@@ -102,11 +103,15 @@ const sharingLabels = (field: string): Change =>
 
 /** Buckets, each with a resource of another kind that is named after it. */
 const bucketsWithBlocks: Make = (i) =>
-  i % 2 === 0 ? bucket(i) : { ...bucket(i), apiVersion: 's3.aws.upbound.io/v1beta1', kind: 'BucketPublicAccessBlock' };
-const namedAfterBuckets = cluster((one, key) =>
-  one.kind === 'Bucket'
-    ? undefined
-    : annotated({ [EXTERNAL_NAME]: `shop-${key.replace(/\d+$/, (i) => String(Number(i) - 1))}` }),
+  i % 2 === 0
+    ? bucket(i)
+    : merge(bucket(i), {
+        apiVersion: 's3.aws.upbound.io/v1beta1',
+        kind: 'BucketPublicAccessBlock',
+        ...parameters({ bucket: `shop-resource-${i - 1}` }),
+      });
+const namedAfterBuckets = cluster((one) =>
+  one.kind === 'Bucket' ? undefined : annotated({ [EXTERNAL_NAME]: getIn(one, [...FOR_PROVIDER, 'bucket']) }),
 );
 const adoptingBuckets = author((one, key) =>
   one.kind === 'Bucket' ? annotated({ [EXTERNAL_NAME]: `shop-${key}` }) : undefined,
