@@ -219,7 +219,7 @@ export class Definitions {
     const all = asList(composition.get('spec', 'pipeline'));
     if (all.length === 0 || composition.text('spec', 'mode') === 'Resources') {
       throw new Unplannable(
-        `Its Composition ${composition.name ?? ''} is not a pipeline. Convert it with \`crossplane beta convert pipeline-composition\`.`,
+        `Its Composition ${composition.name ?? ''} is not a pipeline. Convert it with \`crossplane beta convert pipeline-composition\`, which the CLI has up to v1.20.`,
       );
     }
     const others = all.filter((step) => !isOurStep(step));
