@@ -10,7 +10,6 @@ const owner = z.object({ kind: z.string(), name: z.string() });
 const condition = z.object({ type: z.string(), status: z.unknown(), reason: z.string().nullish() });
 
 const manifest = z.object({
-  apiVersion: z.literal('apiextensions.k8s.io/v1').optional(),
   metadata: z.object({ uid: z.string().nullish(), ownerReferences: z.array(owner).nullish() }).nullish(),
   spec: z.object({
     group: name,
@@ -22,6 +21,8 @@ const manifest = z.object({
       singular: name.nullish(),
       shortNames: z.array(name).nullish(),
     }),
+    /** Where apiextensions.k8s.io/v1beta1 kept a schema that all versions share. */
+    validation,
     versions: z.array(version).min(1),
   }),
   status: z
@@ -91,7 +92,7 @@ export function summarise(object: JsonObject): Crd | { fault: string } {
     scope: spec.scope,
     versions: spec.versions.map(({ schema, ...rest }) => ({
       ...rest,
-      schema: JSON.stringify(dropDescriptions(schema?.openAPIV3Schema ?? OPEN_SCHEMA)),
+      schema: JSON.stringify(dropDescriptions((schema ?? spec.validation)?.openAPIV3Schema ?? OPEN_SCHEMA)),
     })),
     isLive: Boolean(metadata?.uid) || conditions.length > 0,
     owners: metadata?.ownerReferences ?? [],

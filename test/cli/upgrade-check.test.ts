@@ -156,7 +156,6 @@ test.each([
     `x.yaml: the CRD fleets.${GROUP} is broken or cut short: spec.versions`,
   ],
   ['old.yaml x.yaml', stream(crd({ names: { plural: 'a; rm b' } })), 'spec.names.plural: not a valid name'],
-  ['x.yaml new.yaml', OLD.replace('k8s.io/v1', 'k8s.io/v1beta1'), 'expected "apiextensions.k8s.io/v1"'],
   ['. new.yaml', '', `old.yaml: fleets.${GROUP} is also in new.yaml, and differs`],
   ['x.yaml new.yaml', stream(live(crd({ group: 'other.io' }))), 'x.yaml has no CRD of the provider in new.yaml'],
   ['old.yaml new.yaml --used-by x.yaml', '# empty', 'x.yaml: no Composition or resource found'],
