@@ -53,6 +53,7 @@ interface CrdKind {
   versions: Map<string, ReadonlyMap<string, Requirement | undefined>>;
   fields: Map<string, CrdField>;
   inStatus: Set<string>;
+  plurals: Set<string>;
 }
 
 /** The text of each file, by its name. `crds` holds any number of releases, and `facts` v1.23.0.json and v2.6.0.json. */
@@ -89,9 +90,15 @@ function learnCrd(kinds: Map<string, CrdKind>, crd: JsonObject): void {
     if (!api || getIn(served, ['served']) !== true || !section('spec', 'forProvider')) continue;
 
     const id = `${api.service}/${asText(getIn(crd, ['spec', 'names', 'kind'])) ?? ''}`;
-    const kind: CrdKind = kinds.get(id) ?? { versions: new Map(), fields: new Map(), inStatus: new Set() };
+    const kind: CrdKind = kinds.get(id) ?? {
+      versions: new Map(),
+      fields: new Map(),
+      inStatus: new Set(),
+      plurals: new Set(),
+    };
     const version = `${api.namespaced ? 'm.' : ''}${api.version}`;
     kinds.set(id, kind);
+    kind.plurals.add(asText(getIn(crd, ['spec', 'names', 'plural'])) ?? '');
     const required = requirementsOf(getIn(served, ['schema', 'openAPIV3Schema', 'properties', 'spec']));
     kind.versions.set(version, leastOf(required, kind.versions.get(version) ?? required));
     for (const [path] of fieldsOf(section('status', 'atProvider'))) kind.inStatus.add(path);
@@ -204,7 +211,15 @@ function kindRecord(crd: CrdKind, older: TerraformKind | undefined, newer = olde
     externalNameIsId: agreed(naming.externalNameIsId, (older ?? newer)?.externalNameIsId),
   };
   const clusterScoped = unless(naming, sharedNaming);
-  return { terraform: newer?.terraform, versions, ...naming, clusterScoped, fields: Object.fromEntries(fields) };
+  const plurals = [...crd.plurals].sort(compareText);
+  return {
+    terraform: newer?.terraform,
+    plurals,
+    versions,
+    ...naming,
+    clusterScoped,
+    fields: Object.fromEntries(fields),
+  };
 }
 
 /** One value if all versions have the same, or else those that have any. */

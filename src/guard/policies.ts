@@ -1,6 +1,7 @@
 // No function runs when an object is deleted, or when the provider creates a lost one again. Admission does.
 // The expressions are CEL, as Kubernetes 1.30 has it: https://kubernetes.io/docs/reference/using-api/cel/
 import { ADOPTED, FINALIZER } from '../aws/existence.ts';
+import { pluralsOf } from '../aws/facts/index.ts';
 import { byKind, COMING_BACK_KINDS, DATA_BY_SPEC, DATA_KINDS, PARAMETER_VALUES, STATEFUL_TYPES } from '../aws/kinds.ts';
 import {
   ALLOW_DELETE,
@@ -16,7 +17,6 @@ import {
 import { groupBy } from '../model/collections.ts';
 import { HOLDS_DATA_CONDITION } from '../model/composite.ts';
 import type { JsonObject } from '../model/json.ts';
-import PLURALS from './plurals.generated.json';
 
 interface Policy {
   readonly name: string;
@@ -97,9 +97,8 @@ function rule(operation: string, apiGroups: string[], resources: string[]): Json
 }
 
 function rulesFor(operation: string, types: readonly string[]): JsonObject[] {
-  const plurals: Readonly<Record<string, readonly string[] | undefined>> = PLURALS;
   return [...groupBy(types, (type) => type.slice(0, type.indexOf('/')))].map(([service, ofService]) => {
-    const resources = ofService.flatMap((type) => plurals[type] ?? []);
+    const resources = ofService.flatMap(pluralsOf);
     return rule(operation, [`${service}.aws.upbound.io`, `${service}.aws.m.upbound.io`], resources);
   });
 }

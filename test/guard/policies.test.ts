@@ -2,8 +2,8 @@ import { readFileSync } from 'node:fs';
 import fc from 'fast-check';
 import { loadAll } from 'js-yaml';
 import { describe, expect, test } from 'vitest';
+import { pluralsOf } from '../../src/aws/facts/index.ts';
 import { DATA_BY_SPEC, holdsData } from '../../src/aws/kinds.ts';
-import PLURALS from '../../src/guard/plurals.generated.json';
 import { GUARDED_KINDS } from '../../src/guard/policies.ts';
 import { refusesDeletionOf } from '../../src/guard/refusals.ts';
 import { merge, omit } from '../../src/model/json.ts';
@@ -43,8 +43,8 @@ describe('the command', () => {
     expect(actions).toEqual(Array(4).fill(['Ignore', 'Deny']).flat());
   });
 
-  test('has a plural for each kind that holds data (if not: npm run generate:plurals)', () => {
-    expect(Object.keys(PLURALS)).toEqual(GUARDED_KINDS);
+  test('has a plural for each kind that holds data', () => {
+    expect(GUARDED_KINDS.filter((type) => pluralsOf(type).length === 0)).toEqual([]);
   });
 });
 

@@ -1,6 +1,6 @@
 // A mock of the API server's admission, which runs the guard's own expressions in cel-js.
 import { Environment } from '@marcbachmann/cel-js';
-import PLURALS from '../../src/guard/plurals.generated.json';
+import { pluralsOf } from '../../src/aws/facts/index.ts';
 import { guardObjects } from '../../src/guard/policies.ts';
 import { cached } from '../../src/model/collections.ts';
 
@@ -43,7 +43,7 @@ function refusalBy({ variables: declared, validations: [{ expression, messageExp
 function refusalOf(operation, oldObject, object, { namespace = {}, usages = [] }) {
   const { apiVersion, kind, metadata } = oldObject;
   const group = apiVersion.includes('/') ? apiVersion.split('/')[0] : '';
-  const resource = PLURALS[`${group.split('.')[0]}/${kind}`]?.[0] ?? `${kind.toLowerCase()}s`;
+  const resource = pluralsOf(`${group.split('.')[0]}/${kind}`)[0] ?? `${kind.toLowerCase()}s`;
   const context = JSON.parse(
     JSON.stringify({
       ...{ oldObject, object },

@@ -67,7 +67,7 @@ const services = new Map<string, ReadonlyMap<string, KnownKind>>();
 
 /** Undefined for another provider's resource, and for a kind that no known release has. */
 export function factsOf({ aws, kind }: Pick<Manifest, 'aws' | 'kind'>): KindFacts | undefined {
-  const known = aws && knownKind(aws, kind);
+  const known = aws && knownKind(aws.service, kind);
   if (!known) return undefined;
   const remembered = known.byApi.get(aws);
   if (remembered) return remembered;
@@ -82,11 +82,17 @@ export function factsOf({ aws, kind }: Pick<Manifest, 'aws' | 'kind'>): KindFact
 /** As the tables name a kind: `ec2/VPC`. */
 export function typeOf({ aws, kind }: Pick<Manifest, 'aws' | 'kind'>): string {
   // A text that is put together anew has to be hashed anew for each look-up in a table.
-  return (aws && knownKind(aws, kind)?.type) ?? `${aws?.service ?? ''}/${kind}`;
+  return (aws && knownKind(aws.service, kind)?.type) ?? `${aws?.service ?? ''}/${kind}`;
 }
 
-function knownKind({ service }: AwsApi, kind: string): KnownKind | undefined {
+function knownKind(service: string, kind: string): KnownKind | undefined {
   return (services.get(service) ?? parseService(service))?.get(kind);
+}
+
+/** Every plural of a kind that is given as `ec2/VPC`. */
+export function pluralsOf(type: string): readonly string[] {
+  const [service = '', kind = ''] = type.split('/');
+  return knownKind(service, kind)?.record.plurals ?? [];
 }
 
 /** The facts of a field under `forProvider`, given as `a.b` or as a path, whose list indices are skipped. */

@@ -46,7 +46,7 @@ export interface FieldRecord extends Behaviour {
   readonly needsNoKey?: true;
   /** The field of the same block that a reference or a selector fills. */
   readonly fills?: string;
-  /** Any release may run a cluster-scoped kind. Where v1.23 and v2.6 differ, this is what holds for both. */
+  /** Any release may run a cluster-scoped kind. Where v1 differs from v2, this is what holds for all of them. */
   readonly clusterScoped?: Behaviour;
 }
 
@@ -62,6 +62,8 @@ export interface Naming {
 export interface KindRecord extends Naming {
   /** Terraform's resource type. */
   readonly terraform?: string;
+  /** What the API calls its resources, in any release. No rule derives it: AMI gives amis, and Index gives indices. */
+  readonly plurals?: readonly string[];
   /** Other kinds refer to this one, so deleting a resource and creating it again breaks those that do. */
   readonly isReferredTo?: true;
   /** Those of the namespaced API group start with `m.`. */
