@@ -1,5 +1,5 @@
-// What may be deleted, and what may not. The lists are model-labelled: a model went through every kind of provider
-// v1.23 and v2.6, starting from cfn-lint's stateful resource types. docs/kinds.md is generated from them.
+// What may be deleted, and what may not. The lists are model-labelled: a model went through every kind that has a
+// record, starting from cfn-lint's stateful resource types. docs/kinds.md is generated from them.
 import { isWrittenByProvider } from '../model/managed-fields.ts';
 import { FOR_PROVIDER, type Manifest } from '../model/manifest.ts';
 import { allows } from '../model/policies.ts';
@@ -12,7 +12,8 @@ export type KindList = Readonly<Record<string, string>>;
 
 /**
  * By what is lost. Deleting one of these destroys something that applying its spec again cannot bring back. That is
- * not so for a cluster's instances, nor for an S3 object, whose content comes from the spec.
+ * not so for a cluster's instances, nor for an S3 object, whose content comes from the spec. Every other kind
+ * is in test/aws/kinds-without-data.txt, so that a new one cannot go without a review.
  */
 export const DATA_KINDS: KindList = {
   Databases: `
@@ -24,36 +25,39 @@ export const DATA_KINDS: KindList = {
     elasticache/Cluster elasticache/ReplicationGroup elasticache/ServerlessCache memorydb/Cluster
     memorydb/MultiRegionCluster`,
   'Search indexes and catalogs': `
-    athena/Database bedrockagentcore/Memory cloudsearch/Domain elasticsearch/Domain glue/CatalogDatabase
-    glue/CatalogTable glue/Registry glue/Schema kendra/Index location/GeofenceCollection location/Tracker
-    opensearch/Domain opensearchserverless/Collection s3vectors/Index s3vectors/VectorBucket
-    sagemaker/FeatureGroup schemas/Registry`,
+    athena/Database bedrockagentcore/Memory cloudsearch/Domain elasticsearch/Domain
+    glue/CatalogDatabase glue/CatalogTable glue/Registry glue/Schema kendra/Index location/GeofenceCollection
+    location/Tracker opensearch/Domain opensearchserverless/Collection s3vectors/Index s3vectors/VectorBucket
+    sagemaker/FeatureGroup schemas/Registry schemas/Schema`,
   'Buckets and file systems': `
     efs/FileSystem fsx/LustreFileSystem fsx/OntapFileSystem fsx/OntapStorageVirtualMachine fsx/WindowsFileSystem
     glacier/Vault lightsail/Bucket mediastore/Container s3/Bucket s3/DirectoryBucket`,
-  'Disks, and machines that are deleted with their disks': `
-    cloud9/EnvironmentEC2 ec2/EBSVolume ec2/Instance ec2/SpotInstanceRequest lightsail/Disk lightsail/Instance
-    opsworks/Instance sagemaker/Domain sagemaker/NotebookInstance sagemaker/Space sagemaker/UserProfile`,
+  'Disks, and machines with disks': `
+    appstream/ImageBuilder cloud9/EnvironmentEC2 ec2/EBSVolume ec2/Instance ec2/SpotInstanceRequest lightsail/Disk
+    lightsail/Instance opsworks/Instance sagemaker/Domain sagemaker/NotebookInstance sagemaker/Space
+    sagemaker/UserProfile`,
   'Backups and snapshots': `
     backup/Vault docdb/ClusterSnapshot ec2/AMI ec2/AMICopy ec2/EBSSnapshot ec2/EBSSnapshotCopy
     ec2/EBSSnapshotImport fsx/Backup kinesisanalyticsv2/ApplicationSnapshot memorydb/Snapshot
     neptune/ClusterSnapshot rds/ClusterSnapshot rds/DBInstanceAutomatedBackupsReplication rds/DBSnapshotCopy
-    rds/Snapshot redshiftserverless/Snapshot`,
-  'Messages and streams': `
-    cloudwatchevents/Archive kafka/Cluster kafka/ServerlessCluster kinesis/Stream kinesisanalyticsv2/Application
-    kinesisvideo/Stream mq/Broker sqs/Queue`,
+    rds/Snapshot redshiftserverless/Snapshot s3/ObjectCopy`,
+  'Messages, streams and running workflows': `
+    cloudwatchevents/Archive datapipeline/Pipeline firehose/DeliveryStream kafka/Cluster kafka/ServerlessCluster
+    kinesis/Stream kinesisanalyticsv2/Application kinesisvideo/Stream mq/Broker scheduler/ScheduleGroup
+    sfn/StateMachine sqs/Queue`,
   'Logs, metrics and findings': `
-    amp/Workspace cloudtrail/EventDataStore cloudwatchlogs/Group cloudwatchlogs/Stream detective/Graph
-    guardduty/Detector macie2/Account securityhub/Account`,
+    amp/Workspace cloudtrail/EventDataStore cloudwatchlogs/Group cloudwatchlogs/Stream
+    codeguruprofiler/ProfilingGroup detective/Graph devicefarm/Project guardduty/Detector inspector2/Enabler
+    macie2/Account rum/AppMonitor securityhub/Account`,
   'Images, packages and source': `
     codeartifact/Domain codeartifact/Repository codecommit/Repository dataexchange/DataSet dataexchange/Revision
-    ecr/Repository ecrpublic/Repository sagemaker/ModelPackageGroup`,
+    ecr/Repository ecrpublic/Repository lightsail/ContainerService sagemaker/ModelPackageGroup`,
   'Keys and secrets': `
     acmpca/CertificateAuthority kms/ExternalKey kms/Key kms/ReplicaExternalKey kms/ReplicaKey
     secretsmanager/Secret`,
   'Users and accounts': `
-    cognitoidentity/Pool cognitoidp/User cognitoidp/UserPool ds/Directory identitystore/User organizations/Account
-    organizations/Organization pinpoint/App quicksight/User sns/PlatformApplication`,
+    cognitoidentity/Pool cognitoidp/User cognitoidp/UserGroup cognitoidp/UserPool ds/Directory identitystore/User
+    organizations/Account organizations/Organization pinpoint/App quicksight/User sns/PlatformApplication`,
   'DNS zones': `
     lightsail/Domain route53/Zone servicediscovery/PublicDNSNamespace`,
   'Clusters, stacks and workspaces': `
@@ -81,21 +85,31 @@ export const STATEFUL_TYPES = wordsOf(`
 
 export const PARAMETER_VALUES = ['insecureValue', 'valueSecretRef', 'valueWoSecretRef'];
 
+/** Its content may have changed in AWS since it was created. */
 const NEVER_UPDATED: DataBySpec = {
-  when: 'its policies lack Update, so that its content may have changed in AWS',
+  when: 'its policies lack Update',
   test: (manifest) => !allows(manifest, 'Update'),
 };
 
+/** The field with which a deletion takes saved queries, reports or files with it. */
+export const EMPTYING_FIELDS: Readonly<Record<string, string>> = {
+  'athena/Workgroup': 'forceDestroy',
+  'codebuild/ReportGroup': 'deleteReports',
+  'fsx/DataRepositoryAssociation': 'deleteDataInFilesystem',
+};
+
+const whenTrue = (field: string): DataBySpec => ({
+  when: `\`${field}\` is true`,
+  test: (manifest) => manifest.parameter(field) === true,
+});
+
 export const DATA_BY_SPEC: Readonly<Record<string, DataBySpec>> = {
+  ...Object.fromEntries(Object.entries(EMPTYING_FIELDS).map(([type, field]) => [type, whenTrue(field)])),
   'cloudcontrol/Resource': {
     when: "its `typeName` is one of cfn-lint's stateful types",
     test: (manifest) => STATEFUL_TYPES.some((type) => manifest.parameter('typeName') === type),
   },
   'dynamodb/TableItem': NEVER_UPDATED,
-  'fsx/DataRepositoryAssociation': {
-    when: '`deleteDataInFilesystem` is true',
-    test: (manifest) => manifest.parameter('deleteDataInFilesystem') === true,
-  },
   's3/BucketObject': NEVER_UPDATED,
   's3/Object': NEVER_UPDATED,
   'ssm/Parameter': {
@@ -111,13 +125,13 @@ function statesValue(parameter: Manifest): boolean {
   );
 }
 
-/** By why an empty copy is still of use. Each of these holds data. */
+/** Each of these holds data, yet an empty copy is still of use: it takes new messages or events, or fills again. */
 export const COMING_BACK_KINDS: KindList = {
-  'Queues and streams, which carry new messages': `
-    kinesis/Stream kinesisvideo/Stream sqs/Queue`,
-  'Logs, which take new events': `
-    cloudwatchlogs/Group cloudwatchlogs/Stream`,
-  'Caches, which fill again': `
+  'Queues, streams and workflows': `
+    firehose/DeliveryStream kinesis/Stream kinesisvideo/Stream scheduler/ScheduleGroup sfn/StateMachine sqs/Queue`,
+  'Logs and findings': `
+    cloudwatchlogs/Group cloudwatchlogs/Stream codeguruprofiler/ProfilingGroup inspector2/Enabler rum/AppMonitor`,
+  Caches: `
     elasticache/Cluster elasticache/ReplicationGroup elasticache/ServerlessCache`,
 };
 
@@ -147,7 +161,7 @@ export const INCIDENTAL_TARGETS: KindList = {
   'Revisions, which authors replace by changing the key': `
     apigateway/Deployment apigatewayv2/Deployment appconfig/HostedConfigurationVersion ecs/TaskDefinition
     lambda/LayerVersion sagemaker/ImageVersion`,
-  'Settings and content that the spec brings back under the same name': `
+  'What the spec brings back under the same name': `
     apigateway/Method apigateway/MethodResponse apigatewayv2/Route autoscaling/Policy elb/Policy glue/Crawler
     ram/PrincipalAssociation s3/BucketPolicy s3/Object`,
 };

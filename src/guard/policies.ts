@@ -2,7 +2,15 @@
 // The expressions are CEL, as Kubernetes 1.30 has it: https://kubernetes.io/docs/reference/using-api/cel/
 import { ADOPTED, FINALIZER } from '../aws/existence.ts';
 import { pluralsOf } from '../aws/facts/index.ts';
-import { byKind, COMING_BACK_KINDS, DATA_BY_SPEC, DATA_KINDS, PARAMETER_VALUES, STATEFUL_TYPES } from '../aws/kinds.ts';
+import {
+  byKind,
+  COMING_BACK_KINDS,
+  DATA_BY_SPEC,
+  DATA_KINDS,
+  EMPTYING_FIELDS,
+  PARAMETER_VALUES,
+  STATEFUL_TYPES,
+} from '../aws/kinds.ts';
 import {
   ALLOW_DELETE,
   ALLOW_RECREATE,
@@ -70,9 +78,9 @@ const NEVER_UPDATED = "!variables.policies.exists(one, one in ['*', 'Update'])";
 
 /** For each kind of `DATA_BY_SPEC`, its test. A policy cannot read who wrote a field, so it takes each for the author's. */
 const HOLDS_DATA_IF: Readonly<Record<string, string>> = {
+  ...Object.fromEntries(Object.entries(EMPTYING_FIELDS).map(([type, field]) => [type, parameter(field, 'false')])),
   'cloudcontrol/Resource': `${parameter('typeName', "''")} in ${list(STATEFUL_TYPES)}`,
   'dynamodb/TableItem': NEVER_UPDATED,
-  'fsx/DataRepositoryAssociation': parameter('deleteDataInFilesystem', 'false'),
   's3/BucketObject': NEVER_UPDATED,
   's3/Object': NEVER_UPDATED,
   'ssm/Parameter': `${NEVER_UPDATED} || !${list(PARAMETER_VALUES)}.exists(field, field in oldObject.spec.forProvider)`,

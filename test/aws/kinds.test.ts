@@ -25,6 +25,20 @@ test('every listed kind exists', () => {
   expect(listed.filter((id) => !factsOf(typed(id)))).toEqual([]);
 });
 
+test('every kind has been reviewed, and is in DATA_KINDS, DATA_BY_SPEC or kinds-without-data.txt', () => {
+  const recorded = readdirSync(RECORDS_FOLDER).flatMap((file) => {
+    const [service] = file.split('.');
+    return Object.keys(JSON.parse(readRecords(service))).map((kind) => `${service}/${kind}`);
+  });
+  const withoutData = readFileSync(`${import.meta.dirname}/kinds-without-data.txt`, 'utf8')
+    .split('\n')
+    .filter((line) => !line.startsWith('#'))
+    .map(kinds.wordsOf)
+    .flatMap(([service, ...names]) => names.map((kind) => `${service}/${kind}`));
+  const reviewed = [...idsOf(kinds.DATA_KINDS), ...Object.keys(kinds.DATA_BY_SPEC), ...withoutData];
+  expect(reviewed.sort()).toEqual(recorded.sort());
+});
+
 test('a kind is known by its service, in both API groups, and only in this provider', () => {
   const other = Manifest.of({ apiVersion: 'rds.aws.crossplane.io/v1', kind: 'Cluster' });
   const manifests = [typed('rds/Cluster'), typed('rds/Cluster', '.m'), typed('ecs/Cluster'), other];
@@ -54,6 +68,8 @@ test.each([
   ['ssm/Parameter', { insecureValue: 'a' }, { managementPolicies: ['Observe', 'Create', 'Delete'] }, true],
   ['fsx/DataRepositoryAssociation', { deleteDataInFilesystem: true }, {}, true],
   ['fsx/DataRepositoryAssociation', {}, {}, false],
+  ['athena/Workgroup', { forceDestroy: true }, {}, true],
+  ['athena/Workgroup', { forceDestroy: false }, {}, false],
   ['cloudcontrol/Resource', { typeName: 'AWS::Logs::LogGroup' }, {}, true],
   ['cloudcontrol/Resource', { typeName: 'AWS::ECS::Cluster' }, {}, false],
   ['s3/Object', { content: 'a' }, {}, false],

@@ -106,6 +106,10 @@ describe('deleting a managed resource', () => {
       live('fsx/v1beta2', 'DataRepositoryAssociation', { deleteDataInFilesystem: true }),
       live('fsx/v1beta2', 'DataRepositoryAssociation', {}, { initProvider: { deleteDataInFilesystem: true } }),
       live('fsx/v1beta2', 'DataRepositoryAssociation'),
+      ...[true, false].flatMap((isOn) => [
+        live('athena/v1beta2', 'Workgroup', { forceDestroy: isOn }),
+        live('codebuild/v1beta1', 'ReportGroup', { deleteReports: isOn }),
+      ]),
       ...['AWS::S3::Bucket', 'AWS::IAM::Role'].map((typeName) =>
         live('cloudcontrol/v1beta1', 'Resource', { typeName }),
       ),
