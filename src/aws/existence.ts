@@ -113,6 +113,9 @@ function wasReached(observed: Manifest): boolean {
 /** Stands for the time of a create where the provider has never made one. */
 export const ADOPTED = 'adopted';
 
+/** Stands for that time where a person has approved a new object, which the status does not describe yet. */
+export const EXPECTED = 'expected';
+
 /** Whether the step knows that the object was in AWS before this resource was, so that any create makes an empty copy. */
 export function isAdopting(manifest: Manifest): boolean {
   return manifest.annotation(CREATED_AT) === ADOPTED;

@@ -1,6 +1,6 @@
 // No function runs when an object is deleted, or when the provider creates a lost one again. Admission does.
 // The expressions are CEL, as Kubernetes 1.30 has it: https://kubernetes.io/docs/reference/using-api/cel/
-import { ADOPTED, FINALIZER } from '../aws/existence.ts';
+import { EXPECTED, FINALIZER } from '../aws/existence.ts';
 import { pluralsOf } from '../aws/facts/index.ts';
 import {
   byKind,
@@ -15,6 +15,7 @@ import {
   ALLOW_DELETE,
   ALLOW_RECREATE,
   CREATED_AT,
+  DELETE_VOID,
   EXTERNAL_CREATE_PREFIX,
   EXTERNAL_NAME,
   GUARD_LABEL,
@@ -25,11 +26,12 @@ import {
 import { groupBy } from '../model/collections.ts';
 import { HOLDS_DATA_CONDITION } from '../model/composite.ts';
 import type { JsonObject } from '../model/json.ts';
+import { FORCE_WARNING } from './refusals.ts';
 
 interface Policy {
   readonly name: string;
   readonly match: JsonObject;
-  /** The policy runs once for each object of this kind in the request's namespace. */
+  /** The policy runs once for each object of this kind. Of a namespaced kind, it sees only the request's namespace. */
   readonly paramKind?: JsonObject;
   /** Each may use those before it, and is worked out only if it is read. */
   readonly variables: Readonly<Record<string, string>>;
@@ -61,6 +63,7 @@ const label = (name: string, of = 'oldObject'): string => `${of}.metadata.?label
 
 /** A deletion that has begun must be able to end. */
 const IS_TERMINATING = 'has(oldObject.metadata.deletionTimestamp)';
+const IS_ALLOWED = `${annotation(ALLOW_DELETE)} == 'true'`;
 const IS_NAMESPACED = 'has(oldObject.metadata.namespace)';
 const GOES_WITH_NAMESPACE = `${IS_NAMESPACED} && has(namespaceObject.metadata.deletionTimestamp) &&
   ${annotation(ALLOW_DELETE, 'namespaceObject')} == 'true'`;
@@ -104,8 +107,10 @@ function rule(operation: string, apiGroups: string[], resources: string[]): Json
   return { operations: [operation], apiVersions: ['*'], apiGroups, resources, scope: '*' };
 }
 
+const serviceOf = (type: string): string => type.slice(0, type.indexOf('/'));
+
 function rulesFor(operation: string, types: readonly string[]): JsonObject[] {
-  return [...groupBy(types, (type) => type.slice(0, type.indexOf('/')))].map(([service, ofService]) => {
+  return [...groupBy(types, serviceOf)].map(([service, ofService]) => {
     const resources = ofService.flatMap(pluralsOf);
     return rule(operation, [`${service}.aws.upbound.io`, `${service}.aws.m.upbound.io`], resources);
   });
@@ -119,6 +124,7 @@ const data = (): Policy => ({
     // An explicit Delete overrides Orphan. An empty list only pauses, so the deletion would reach AWS later.
     deletesInAws: `'Delete' in variables.policies || (variables.policies.all(one, one == '*') &&
       oldObject.spec.?deletionPolicy.orValue('Delete') != 'Orphan')`,
+    isVoid: `${annotation(DELETE_VOID)} != ''`,
     conditions: 'oldObject.?status.?conditions.orValue([])',
     // A restore from backup drops the status. It keeps the finalizer, or at least the external name.
     wasReached: `'${FINALIZER}' in oldObject.metadata.?finalizers.orValue([]) || ${annotation(PENDING)} != '' ||
@@ -131,12 +137,13 @@ const data = (): Policy => ({
     '!variables.isGuarded',
     '!variables.deletesInAws',
     '!variables.mayExist',
-    `${annotation(ALLOW_DELETE)} == 'true'`,
+    // A person who deletes this very resource has a deletion at hand, and the step would void each new approval.
+    `${IS_ALLOWED} && (!variables.isVoid || !request.userInfo.username.startsWith('system:'))`,
     `${annotation(OPENED)} == 'true'`,
     GOES_WITH_NAMESPACE,
   ],
   message: `'This ' + request.kind.kind + ' holds data in AWS. To delete it and DELETE ITS DATA, first run: ' +
-    ${command(ALLOW_DELETE, "'true'")}`,
+    ${command(ALLOW_DELETE, `(variables.isVoid ? 'true ${DELETE_VOID}-' : 'true')`)}`,
 });
 
 /**
@@ -155,7 +162,7 @@ const composite = (): Policy => ({
     // A claim's XR is outside the namespace. It would refuse to follow, and leave the claim terminating.
     isInNamespace: `${IS_NAMESPACED} && (oldObject.?spec.?crossplane.hasValue() || !oldObject.?spec.?resourceRef.hasValue())`,
     loss: "variables.held[0].?message.orValue('Deleting this would delete data in AWS.')",
-    force: `' To delete it anyway, with all it composes that lacks the label ${GUARDED_LABEL}, run: ' + ${command(ALLOW_DELETE, "'force'")}`,
+    force: `' To delete it anyway, run: ' + ${command(ALLOW_DELETE, "'force'")} + '. ${FORCE_WARNING}'`,
   },
   allowsIf: [
     'size(variables.held) == 0',
@@ -167,7 +174,7 @@ const composite = (): Policy => ({
   message: `variables.held[0].status != 'True'
     ? 'This ' + request.kind.kind + ' may hold data in AWS, and cannot pass on a permission to delete it until it is Synced again.' +
       variables.force
-    : ${annotation(ALLOW_DELETE)} == 'true'
+    : ${IS_ALLOWED}
     ? variables.loss + ' That is allowed, so try again in a few seconds. If this lasts, the step no longer runs.' + variables.force
     : variables.loss + ' To DELETE THAT DATA, run this, and try again once ${HOLDS_DATA_CONDITION} is False: ' +
       ${command(ALLOW_DELETE, "'true'")}`,
@@ -190,6 +197,80 @@ const namespace = (): Policy => ({
   message: `'This namespace has the ' + params.resourceRef.kind + ' ' + params.resourceRef.name +
     ', which holds data in AWS. Delete that or its XR first. Or, to DELETE THE DATA of the whole namespace, run: ' +
     ${command(ALLOW_DELETE, "'true'")}`,
+});
+
+/** For the name of a CRD, in either of the provider's API groups. */
+function definesData(name: string): string {
+  const names = GUARDED_KINDS.flatMap((type) => pluralsOf(type).map((plural) => `${plural}.${serviceOf(type)}`));
+  return `${name}.endsWith('.upbound.io') && ${name}.split('.aws.')[0] in ${list(names)}`;
+}
+
+const UNSEEN_LOSS = `' The guard cannot see whether there are any. If there are none, or to DELETE THEIR DATA, first run: ' +
+  ${command(ALLOW_DELETE, "'true'")}`;
+
+/** The garbage collector has the second name where the controllers share one identity. */
+const COLLECTORS = ['system:serviceaccount:kube-system:generic-garbage-collector', 'system:kube-controller-manager'];
+
+/** The objects of these own the provider's CRDs, which Kubernetes deletes once no owner is left. */
+const OWNERS_OF_CRDS = ['providers.pkg.crossplane.io', 'managedresourcedefinitions.apiextensions.crossplane.io'];
+
+/**
+ * Kubernetes deletes a CRD's objects without admission. For a request outside any namespace, a policy cannot have
+ * parameters from all namespaces, so it cannot tell whether the CRD has objects.
+ */
+const definition = (): Policy => ({
+  name: 'converge-definition',
+  match: {
+    resourceRules: [
+      rule('DELETE', ['apiextensions.k8s.io'], ['customresourcedefinitions']),
+      rule('DELETE', ['apiextensions.crossplane.io'], ['managedresourcedefinitions', 'compositeresourcedefinitions']),
+      rule('DELETE', ['pkg.crossplane.io'], ['configurations']),
+    ],
+  },
+  variables: {
+    annotate: ANNOTATE,
+    propagation: "request.options.?propagationPolicy.orValue('')",
+    ownsXrCrds: "request.kind.kind in ['CompositeResourceDefinition', 'Configuration']",
+    xrds: "oldObject.metadata.?ownerReferences.orValue([]).filter(owner, owner.kind == 'CompositeResourceDefinition')",
+    definesData: `oldObject.metadata.name in ${list(OWNERS_OF_CRDS)} || (${definesData('oldObject.metadata.name')})`,
+  },
+  allowsIf: [
+    IS_ALLOWED,
+    // The guard has had its say on the owner. A CRD that stayed behind would stop that owner's next installation.
+    `request.userInfo.username in ${list(COLLECTORS)}`,
+    // In the background, Crossplane deletes each XR through admission before it deletes the CRD.
+    "variables.ownsXrCrds && variables.propagation != 'Foreground'",
+    `!variables.ownsXrCrds && ${IS_TERMINATING}`,
+    // Crossplane's user has no fixed name. Unlike kubectl, Helm, Argo CD and Flux, it states no propagation for a CRD.
+    "size(variables.xrds) > 0 && variables.propagation == ''",
+    '!variables.ownsXrCrds && size(variables.xrds) == 0 && !variables.definesData',
+  ],
+  message: `size(variables.xrds) > 0
+    ? 'This would delete every object of the kind without asking the guard. Delete its XRD instead: ' +
+      '\`kubectl delete xrd/' + variables.xrds[0].name + '\`'
+    : variables.ownsXrCrds
+    ? 'In the foreground, this would delete every XR that it defines without asking the guard. Delete it in the background, ' +
+      'as kubectl does, or first run: ' + ${command(ALLOW_DELETE, "'true'")}
+    : 'This may delete every resource of a kind that holds data in AWS.' + ${UNSEEN_LOSS}`,
+});
+
+/** Kubernetes deletes a provider's CRDs with it. A package may have any name, but its revisions list what it installed. */
+const provider = (): Policy => ({
+  name: 'converge-provider',
+  match: { resourceRules: [rule('DELETE', ['pkg.crossplane.io'], ['providers'])] },
+  paramKind: { apiVersion: 'pkg.crossplane.io/v1', kind: 'ProviderRevision' },
+  variables: {
+    annotate: ANNOTATE,
+    crds: `params.?status.?objectRefs.orValue([]).filter(one, ${definesData('one.name')})`,
+  },
+  allowsIf: [
+    IS_TERMINATING,
+    IS_ALLOWED,
+    `${label('pkg.crossplane.io/package', 'params')} != oldObject.metadata.name`,
+    'size(variables.crds) == 0',
+  ],
+  message: `'This would delete every resource of the provider, such as ' + variables.crds[0].name +
+    ', which hold data in AWS.' + ${UNSEEN_LOSS}`,
 });
 
 /** The provider writes the time into an annotation before each create, and makes no call if that write fails. */
@@ -215,7 +296,8 @@ const recreate = (): Policy => ({
   },
   allowsIf: [
     '!variables.isCreate',
-    `!variables.wasObserved && ${annotation(CREATED_AT)} != '${ADOPTED}'`,
+    // A restore from backup drops the status, and keeps the step's record that the object has existed.
+    `!variables.wasObserved && ${annotation(CREATED_AT)} in ['', '${EXPECTED}']`,
     '!variables.isGuarded',
     `${annotation(RECREATING, 'object')} == 'true'`,
     // The deadline is compared as text. Parsing a bad one would be an error, on which the policy lets the create through.
@@ -230,7 +312,7 @@ const oneLine = (expression: string): string => expression.replace(/\s*\n\s*/g, 
 
 /** Each policy, followed by the binding that turns it on. */
 export function guardObjects({ warnsOnly }: { readonly warnsOnly: boolean }): JsonObject[] {
-  return [data(), composite(), namespace(), recreate()].flatMap((policy) => {
+  return [data(), composite(), namespace(), definition(), provider(), recreate()].flatMap((policy) => {
     const { name, match, paramKind, variables, allowsIf, message } = policy;
     const object = (kind: string, spec: JsonObject): JsonObject => ({
       apiVersion: 'admissionregistration.k8s.io/v1',

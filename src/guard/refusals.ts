@@ -3,12 +3,14 @@ import { hasFinalizer, isInAws } from '../aws/existence.ts';
 import { holdsData } from '../aws/kinds.ts';
 import {
   ALLOW_DELETE,
+  DELETE_VOID,
   EXTERNAL_CREATE_PREFIX,
   EXTERNAL_NAME,
   GUARD_LABEL,
   GUARDED_LABEL,
   OPENED,
 } from '../model/annotations.ts';
+import { kubectl } from '../model/commands.ts';
 import { HOLDS_DATA_CONDITION } from '../model/composite.ts';
 import { asList } from '../model/json.ts';
 import type { Manifest } from '../model/manifest.ts';
@@ -25,6 +27,19 @@ export function isLabelled(manifest: Manifest | undefined): boolean {
 export function isOpened(manifest: Manifest | undefined): boolean {
   return manifest?.annotation(OPENED) === 'true';
 }
+
+function isVoid(observed: Manifest): boolean {
+  return observed.annotation(DELETE_VOID) !== undefined;
+}
+
+/** The command after which the guard lets a controller delete the resource. */
+export function commandToAllow(observed: Manifest): string {
+  const renewal = isVoid(observed) ? [`${DELETE_VOID}-`] : [];
+  return kubectl('annotate', observed, '--overwrite', `${ALLOW_DELETE}=true`, ...renewal);
+}
+
+/** Follows the command that gives `force`. Crossplane removes the label along with the step, and leaves the condition. */
+export const FORCE_WARNING = `That DELETES THE DATA of each resource that lacks the label ${GUARDED_LABEL}, as all do once the step is removed.`;
 
 /** The provider adds its finalizer, and then records the create, before anything is in AWS. */
 function hasProviderBegun(observed: Manifest): boolean {
@@ -50,12 +65,13 @@ export function reportsData(xr: Manifest): boolean {
   return (xr.condition(HOLDS_DATA_CONDITION)?.status ?? 'False') !== 'False';
 }
 
-/** The namespace is not known here, so its exemption does not count. */
+/** For a deletion by Crossplane or Kubernetes. The namespace is not known here, so its exemption does not count. */
 export function refusesDeletionOf(observed: Manifest, as: 'composed' | 'standalone' = 'composed'): boolean {
   const isXr = reportsData(observed);
   const isGuarded = isXr || isLabelled(observed) || (as === 'standalone' && holdsData(observed));
   if (!isGuarded || observed.isBeingDeleted || isExempt(observed)) return false;
   const permission = observed.annotation(ALLOW_DELETE);
   if (isXr) return permission !== 'force';
-  return permission !== 'true' && !isOpened(observed) && deletesInAws(observed) && mayBeInAws(observed);
+  const isAllowed = (permission === 'true' && !isVoid(observed)) || isOpened(observed);
+  return !isAllowed && deletesInAws(observed) && mayBeInAws(observed);
 }

@@ -5,7 +5,9 @@ import { factsOf } from '../aws/facts/index.ts';
 import { holdsData } from '../aws/kinds.ts';
 import { containsData, wrappedBy, type Finder } from '../effects/data.ts';
 import {
+  commandToAllow,
   deletesInAws,
+  FORCE_WARNING,
   isExempt,
   isLabelled,
   isOpened,
@@ -35,8 +37,8 @@ export const GUARD = {
       message: (obstacle: Manifest) =>
         'This resource is deleted as soon as the guard would allow that. If this lasts, ' +
         (reportsData(obstacle)
-          ? `its own step does not run. To delete it anyway, with all that is not labelled as guarded, run: \`${kubectlAnnotate(obstacle, ALLOW_DELETE, 'force')} && ${kubectl('delete', obstacle)}\``
-          : `run: \`${kubectlAnnotate(obstacle, ALLOW_DELETE, 'true')}\``),
+          ? `its own step does not run. To delete it anyway, run: \`${kubectlAnnotate(obstacle, ALLOW_DELETE, 'force')} && ${kubectl('delete', obstacle)}\`. ${FORCE_WARNING}`
+          : `run: \`${commandToAllow(obstacle)}\``),
     },
     DeletionAllowed: {
       severity: 'warning',

@@ -1,6 +1,6 @@
 // The provider creates whatever it finds missing, so a database that is deleted in the console comes back empty and
 // Ready. Only the time of its last create shows that, so the step records it.
-import { ADOPTED, createdAt, existenceOf, isInAws } from '../aws/existence.ts';
+import { ADOPTED, createdAt, existenceOf, EXPECTED, isInAws } from '../aws/existence.ts';
 import { holdsData, mayComeBackEmpty } from '../aws/kinds.ts';
 import type { Removal } from '../effects/assess.ts';
 import { CREATED_AT, EXTERNAL_NAME } from '../model/annotations.ts';
@@ -9,9 +9,6 @@ import type { Manifest } from '../model/manifest.ts';
 import type { ObservedResource, Resource } from '../model/resource.ts';
 import { deadlineOf } from './approvals.ts';
 import type { ProtectContext } from './protect.ts';
-
-/** A person has approved a new object, which the status does not describe yet. */
-const EXPECTED = 'expected';
 
 /** Reports a resource that was created again, and returns the record to keep on it. */
 export function watchCreation(context: ProtectContext, resource: ObservedResource): string | undefined {

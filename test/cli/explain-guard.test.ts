@@ -75,11 +75,22 @@ test.each([
   expect(refusalToDelete(merge(survivor, JSON.parse(patch)))).toBeUndefined();
 });
 
-test("an XR that the guard stops gets the refusal's command", () => {
-  const refusal = refusalToDelete(guarded(table('dynamodb.m/v1beta1')));
+const VOID = { annotations: { [`${P}allow-delete`]: 'true', [`${P}allow-delete-void`]: 'true' } };
+
+test('a resource whose approval is void survives, and its command renews the approval', () => {
+  const [{ code, message }] = explain(merge(guarded(table()), { metadata: VOID }));
+  expect([code, message]).toEqual(['Survivor', expect.stringContaining(`=true ${P}allow-delete-void-\``)]);
+});
+
+test.each([
+  ['a resource', guarded(table('dynamodb.m/v1beta1'))],
+  ['a void approval', merge(guarded(table()), { metadata: VOID })],
+  ['a failing XR', xr('store', {}, [{ type: 'HoldsAwsData', status: 'Unknown' }])],
+])("an XR that the guard stops at %s gets the refusal's command and warning", (_, obstacle) => {
+  const refusal = refusalToDelete(obstacle);
   const message = `cannot delete composed resource "db": ValidatingAdmissionPolicy 'converge-data' denied request: ${refusal}`;
   const [finding] = explain(xr('shop', {}, [{ type: 'Synced', status: 'False', reason: 'ReconcileError', message }]));
   expect(finding.code).toBe('DeletionRefusedByGuard');
   expect(finding.message).toContain('the resource "db"');
-  expect(finding.message).toContain(/`.*`/.exec(refusal)[0]);
+  expect(finding.message).toContain(/`.*/.exec(refusal)[0]);
 });

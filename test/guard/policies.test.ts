@@ -5,10 +5,10 @@ import { describe, expect, test } from 'vitest';
 import { pluralsOf } from '../../src/aws/facts/index.ts';
 import { DATA_BY_SPEC, holdsData } from '../../src/aws/kinds.ts';
 import { GUARDED_KINDS } from '../../src/guard/policies.ts';
-import { refusesDeletionOf } from '../../src/guard/refusals.ts';
+import { commandToAllow, refusesDeletionOf } from '../../src/guard/refusals.ts';
 import { merge, omit } from '../../src/model/json.ts';
 import { Manifest } from '../../src/model/manifest.ts';
-import { refusalToCreate, refusalToDelete, refusalToUpdate } from '../support/admission.ts';
+import { COLLECTOR, refusalToCreate, refusalToDelete, refusalToUpdate } from '../support/admission.ts';
 import { runCommand } from '../support/command.ts';
 import { managed, observe, P } from '../support/resources.ts';
 import { seeded } from '../support/seeded.ts';
@@ -40,7 +40,7 @@ describe('the command', () => {
     const warns = (one) => (one.spec.policyName ? merge(one, { spec: { validationActions: ['Warn', 'Audit'] } }) : one);
     expect(warning).toEqual(denying.map(warns));
     const actions = denying.map(({ spec }) => spec.failurePolicy ?? spec.validationActions.join());
-    expect(actions).toEqual(Array(4).fill(['Ignore', 'Deny']).flat());
+    expect(actions).toEqual(Array(6).fill(['Ignore', 'Deny']).flat());
   });
 
   test('has a plural for each kind that holds data', () => {
@@ -101,6 +101,17 @@ describe('deleting a managed resource', () => {
     expect(refusalToDelete(namespacedTable(), { namespace }) === undefined).toBe(isAllowed);
   });
 
+  test('with a void approval is refused to a controller until it is renewed, and not to a person', () => {
+    const early = table({
+      ...LABELLED,
+      annotations: { [`${P}allow-delete`]: 'true', [`${P}allow-delete-void`]: 'true' },
+    });
+    const renewal = `--overwrite ${P}allow-delete=true ${P}allow-delete-void-`;
+    expect(refusalToDelete(early)).toContain(`${renewal}\``);
+    expect(commandToAllow(Manifest.of(early))).toContain(renewal);
+    expect(refusalToDelete(early, { username: 'alice' })).toBeUndefined();
+  });
+
   test('goes by the spec where the step does', () => {
     const samples = [
       live('fsx/v1beta2', 'DataRepositoryAssociation', { deleteDataInFilesystem: true }),
@@ -149,6 +160,12 @@ describe('deleting an XR or a claim', () => {
     expect(refusalToDelete(holding('Unknown'))).toContain(command('force'));
   });
 
+  test('never offers force without saying that it deletes the data once the step is removed', () => {
+    for (const xr of [holding('Unknown'), holding('True', annotated('allow-delete', 'true'))]) {
+      expect(refusalToDelete(xr)).toMatch(/=force`\. That DELETES THE DATA .* once the step is removed\.$/);
+    }
+  });
+
   test.each([
     ['its condition is False', holding('False')],
     ['it has no status', { ...holding('True'), status: undefined }],
@@ -172,7 +189,10 @@ describe('deleting a namespace', () => {
   const usageOf = ({ apiVersion, kind }) => ({ resourceRef: { apiVersion, kind, name: 'orders' } });
   const [subnet, data] = [live('ec2.m/v1beta1', 'Subnet'), namespacedTable()].map(usageOf);
   const refusal = (metadata, ...usages) =>
-    refusalToDelete({ apiVersion: 'v1', kind: 'Namespace', metadata: { name: 'shop', ...metadata } }, { usages });
+    refusalToDelete(
+      { apiVersion: 'v1', kind: 'Namespace', metadata: { name: 'shop', ...metadata } },
+      { params: usages },
+    );
 
   test('is refused only if it has data', () => {
     expect(refusal({}, subnet, data)).toMatch(/Table orders.*`kubectl annotate namespace\/shop --overwrite \S+=true`/);
@@ -183,6 +203,70 @@ describe('deleting a namespace', () => {
     'is allowed with %j',
     (metadata) => expect(refusal(metadata, data)).toBeUndefined(),
   );
+});
+
+describe('deleting what defines a kind', () => {
+  const typed = (apiVersion, kind) => (name, metadata) => ({ apiVersion, kind, metadata: { name, ...metadata } });
+  const crd = typed('apiextensions.k8s.io/v1', 'CustomResourceDefinition');
+  const mrd = typed('apiextensions.crossplane.io/v1alpha1', 'ManagedResourceDefinition');
+  const xrd = typed('apiextensions.crossplane.io/v2', 'CompositeResourceDefinition');
+  const [configuration, provider] = ['Configuration', 'Provider'].map((kind) => typed('pkg.crossplane.io/v1', kind));
+  const [BUCKETS, SHOPS] = ['buckets.s3.aws.m.upbound.io', 'shops.example.org'];
+  const xrCrd = crd(SHOPS, { ownerReferences: [{ kind: 'CompositeResourceDefinition', name: SHOPS }] });
+  const refusal = (object, propagationPolicy = 'Background', username = 'alice') =>
+    refusalToDelete(object, { username, options: { propagationPolicy } });
+
+  test.each([
+    crd(BUCKETS),
+    crd('clusters.rds.aws.upbound.io'),
+    mrd(BUCKETS),
+    crd('providers.pkg.crossplane.io'),
+    xrd(SHOPS),
+    configuration('platform'),
+  ])('the $kind $metadata.name needs a permission, unless its owner is gone', (object) => {
+    const { name } = object.metadata;
+    expect(refusal(object, 'Foreground')).toContain(`/${name} --overwrite ${P}allow-delete=true\``);
+    for (const metadata of [annotated('allow-delete', 'true'), EXEMPT]) {
+      expect(refusal(merge(object, { metadata }), 'Foreground')).toBeUndefined();
+    }
+    expect(refusal(object, 'Foreground', COLLECTOR)).toBeUndefined();
+  });
+
+  test.each([
+    crd('subnets.ec2.aws.upbound.io'),
+    crd('buckets.s3.aws.crossplane.io'),
+    crd(BUCKETS, TERMINATING),
+    xrd(SHOPS),
+    configuration('platform'),
+  ])('the $kind $metadata.name may go in the background', (object) => expect(refusal(object)).toBeUndefined());
+
+  test('an XRD that waits for its XRs cannot be hurried in the foreground', () => {
+    expect(refusal(xrd(SHOPS, TERMINATING), 'Foreground')).toContain('in the background');
+  });
+
+  test("an XR's CRD is left to Crossplane, which states no propagation", () => {
+    expect(refusal(xrCrd)).toContain(`\`kubectl delete xrd/${SHOPS}\``);
+    expect(refusalToDelete(xrCrd, { username: 'crossplane' })).toBeUndefined();
+    expect(refusalToDelete(crd(BUCKETS), { username: 'script' })).toContain('DELETE THEIR DATA');
+  });
+
+  test('a provider needs a permission if a revision of its own has a kind that holds data', () => {
+    const revision = (owner, ...names) => ({
+      metadata: { labels: { 'pkg.crossplane.io/package': owner } },
+      ...(names.length > 0 && { status: { objectRefs: names.map((name) => ({ name })) } }),
+    });
+    const params = [revision('s3'), revision('s3', 'other', BUCKETS), revision('iam', 'roles.iam.aws.upbound.io')];
+    expect(refusalToDelete(provider('s3'), { params })).toMatch(
+      /such as buckets\.s3.*`kubectl annotate providers.pkg.crossplane.io\/s3 --overwrite \S+=true`/,
+    );
+    for (const one of [
+      provider('iam'),
+      provider('s3', annotated('allow-delete', 'true')),
+      provider('s3', TERMINATING),
+    ]) {
+      expect(refusalToDelete(one, { params })).toBeUndefined();
+    }
+  });
 });
 
 describe('creating a resource again', () => {
@@ -212,8 +296,10 @@ describe('creating a resource again', () => {
     expect(refusalToCreate(object, NOW)).toBeUndefined();
   });
 
-  test('is refused at the first look if the step knows that the resource adopts', () => {
-    expect(refusalToCreate(unseen(annotated('created-at', 'adopted')), NOW)).toContain('EMPTY');
+  test('is refused with no status if the step knows that the resource adopts, or existed before a restore', () => {
+    const refusal = (record) => refusalToCreate(unseen(annotated('created-at', record)), NOW);
+    for (const record of ['adopted', '2026-01-01T00:00:00Z']) expect(refusal(record)).toContain('EMPTY');
+    expect(refusal('expected')).toBeUndefined();
   });
 
   test('is not allowed by a permission to delete', () => {
@@ -242,6 +328,7 @@ test('the step knows which deletions the policies refuse', () => {
     labels: some({ [`${P}guarded`]: ['true'], [`${P}guard`]: ['true', 'true', 'false'] }),
     annotations: some({
       [`${P}allow-delete`]: ['false', 'force', 'true'],
+      [`${P}allow-delete-void`]: ['true'],
       [`${P}opened`]: ['false', 'false', 'true'],
       [PENDING]: ['2026-01-01T00:00:00Z'],
       'crossplane.io/external-name': ['orders'],

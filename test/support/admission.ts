@@ -13,6 +13,8 @@ const evaluate = (expression, context) => cached(parsed, expression, () => cel.p
 
 const POLICIES = guardObjects({ warnsOnly: false }).filter(({ kind }) => kind === 'ValidatingAdmissionPolicy');
 
+export const COLLECTOR = 'system:serviceaccount:kube-system:generic-garbage-collector';
+
 const has = (list, item) => list.includes('*') || list.includes(item);
 
 const isSelected = (selector, object) =>
@@ -40,23 +42,23 @@ function refusalBy({ variables: declared, validations: [{ expression, messageExp
   return evaluate(expression, context) ? undefined : evaluate(messageExpression, context);
 }
 
-function refusalOf(operation, oldObject, object, { namespace = {}, usages = [] }) {
+function refusalOf(operation, oldObject, object, { namespace = {}, params = [], username = COLLECTOR, options = {} }) {
   const { apiVersion, kind, metadata } = oldObject;
   const group = apiVersion.includes('/') ? apiVersion.split('/')[0] : '';
   const resource = pluralsOf(`${group.split('.')[0]}/${kind}`)[0] ?? `${kind.toLowerCase()}s`;
   const context = JSON.parse(
     JSON.stringify({
       ...{ oldObject, object },
-      request: { operation, kind: { kind }, resource: { group, resource } },
+      request: { operation, kind: { kind }, resource: { group, resource }, userInfo: { username }, options },
       namespaceObject: metadata.namespace ? { metadata: namespace } : null,
     }),
   );
   return POLICIES.filter(({ spec }) => matches(spec.matchConstraints, context))
-    .flatMap(({ spec }) => (spec.paramKind ? usages : [null]).map((params) => refusalBy(spec, { ...context, params })))
+    .flatMap(({ spec }) => (spec.paramKind ? params : [null]).map((params) => refusalBy(spec, { ...context, params })))
     .find(Boolean);
 }
 
-/** Undefined if it is allowed. `namespace` is the metadata of the object's, and `usages` are a namespace's own. */
+/** Undefined if it is allowed. `namespace` is the metadata of the object's, and `params` are the policy's parameters. */
 export const refusalToDelete = (object, around = {}) => refusalOf('DELETE', object, null, around);
 
 export const refusalToUpdate = (before, after, around = {}) => refusalOf('UPDATE', before, after, around);

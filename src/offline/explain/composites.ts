@@ -1,5 +1,6 @@
 // Why Crossplane cannot reconcile an XR or a claim. Its errors can quote values, so only identifiers are taken from them.
 import { fieldFacts } from '../../aws/facts/index.ts';
+import { FORCE_WARNING } from '../../guard/refusals.ts';
 import { kubectl } from '../../model/commands.ts';
 import { CONDITION_TYPE } from '../../model/composite.ts';
 import { parseAwsApi } from '../../model/kinds.ts';
@@ -18,7 +19,7 @@ const MISTYPED = /\s\.([\w.[\]-]{1,300}): expected (list|map|string|numeric|bool
 
 /** The command in a refusal of the guard. */
 const PERMISSION =
-  /kubectl annotate [\w./-]{1,600}( -n [\w-]{1,63})? --overwrite [\w./]{1,63}allow-delete=(true|force)/;
+  /kubectl annotate [\w./-]{1,600}( -n [\w-]{1,63})? --overwrite [\w./]{1,63}allow-delete=(true|force)( [\w./]{1,63}allow-delete-void-)?/;
 
 /** A block that was written as a list where the version has an object, or the reverse, which the function fixes. */
 const WRONG_SHAPE = /\.spec\.(for|init)Provider\.\S{1,300}: expected (list, got &\{map|map, got &\{\[map)/;
@@ -37,7 +38,8 @@ const CAUSES: readonly Cause[] = [
     error: /ValidatingAdmissionPolicy 'converge-(data|composite)'/,
     explain: (subject, _, text) =>
       `Crossplane wants to delete ${subject}, which holds data, and stops there because the guard refuses. ` +
-      `If that is a mistake, compose it again. Otherwise allow it: \`${PERMISSION.exec(text)?.[0] ?? 'see the error'}\`.`,
+      `If that is a mistake, compose it again. Otherwise allow it: \`${PERMISSION.exec(text)?.[0] ?? 'see the error'}\`.` +
+      (text.includes(FORCE_WARNING) ? ` ${FORCE_WARNING}` : ''),
   },
   {
     code: 'FunctionFailed',

@@ -1,8 +1,7 @@
 // What the guard kept when its XR was deleted. Kubernetes goes on trying to delete it, and no XR reports on it.
-import { refusesDeletionOf } from '../../guard/refusals.ts';
-import { ALLOW_DELETE } from '../../model/annotations.ts';
+import { commandToAllow, refusesDeletionOf } from '../../guard/refusals.ts';
 import { groupBy } from '../../model/collections.ts';
-import { kubectl, kubectlAnnotate, kubectlRemove } from '../../model/commands.ts';
+import { kubectl, kubectlRemove } from '../../model/commands.ts';
 import type { Finding } from '../../model/finding.ts';
 import { asObject, pick } from '../../model/json.ts';
 import type { Manifest } from '../../model/manifest.ts';
@@ -50,7 +49,7 @@ function waysOut(survivor: Manifest): string {
     'Only the guard stops Kubernetes from deleting it.',
     `To keep it, run \`${release}\`. An XR then adopts it if its Composition states this metadata.name.`,
     ...(survivor.aws ? [`To leave its data in AWS and let the resource go, run \`${orphanCommand(survivor)}\`.`] : []),
-    `To DELETE ITS DATA, run \`${kubectlAnnotate(survivor, ALLOW_DELETE, 'true')}\`.`,
+    `To DELETE ITS DATA, run \`${commandToAllow(survivor)}\`.`,
   ].join(' ');
 }
 

@@ -13,22 +13,30 @@ export const LAZY_GC = { GOGC: '400' };
 
 export const kubeconfigIn = (folder: string) => join(folder, 'kubeconfig');
 
-function writeCredentials(folder: string): void {
-  const token = randomUUID();
-  const { privateKey } = generateKeyPairSync('ec', { namedCurve: 'P-256' });
+/** The guard tells Kubernetes' own deletions by their user. */
+const CONTROLLERS = 'system:kube-controller-manager';
+
+function kubeconfigFor(token: string): string {
   const cluster = { server: `https://127.0.0.1:${API_PORT}`, 'certificate-authority': 'apiserver.crt' };
-  const kubeconfig = {
+  return JSON.stringify({
     apiVersion: 'v1',
     kind: 'Config',
     clusters: [{ name: 'suite', cluster }],
     users: [{ name: 'suite', user: { token } }],
     contexts: [{ name: 'suite', context: { cluster: 'suite', user: 'suite' } }],
     'current-context': 'suite',
-  };
+  });
+}
+
+function writeCredentials(folder: string): void {
+  const [token, controllersToken] = [randomUUID(), randomUUID()];
+  const { privateKey } = generateKeyPairSync('ec', { namedCurve: 'P-256' });
+  const users = [`${token},suite,suite`, `${controllersToken},${CONTROLLERS},controllers`];
   writeFileSync(join(folder, 'token'), token);
-  writeFileSync(join(folder, 'tokens.csv'), `${token},suite,suite,system:masters\n`);
+  writeFileSync(join(folder, 'tokens.csv'), users.map((user) => `${user},system:masters\n`).join(''));
   writeFileSync(join(folder, 'service-account.key'), privateKey.export({ type: 'sec1', format: 'pem' }));
-  writeFileSync(kubeconfigIn(folder), JSON.stringify(kubeconfig));
+  writeFileSync(kubeconfigIn(folder), kubeconfigFor(token));
+  writeFileSync(join(folder, 'controllers.kubeconfig'), kubeconfigFor(controllersToken));
 }
 
 export async function startEtcd(folder: string): Promise<Daemon> {
@@ -75,7 +83,7 @@ export async function startApiServer(kube: Kube): Promise<Daemon> {
 export async function startControllers(folder: string): Promise<Daemon> {
   return startDaemon(folder, 'kube-controller-manager', [
     await locate(TOOLS.controllerManager),
-    `--kubeconfig=${kubeconfigIn(folder)}`,
+    '--kubeconfig=controllers.kubeconfig',
     '--controllers=garbage-collector-controller,namespace-controller',
     '--leader-elect=false',
     '--secure-port=0',
