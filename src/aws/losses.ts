@@ -8,6 +8,7 @@ import { allows } from '../model/policies.ts';
 import { count, listOf } from '../model/prose.ts';
 import { valueAt } from '../model/shapes.ts';
 import { isLikelyInAws } from './existence.ts';
+import * as expiry from './expiry.ts';
 import { fieldFacts, typeOf } from './facts/index.ts';
 import { PROTECTED_KINDS, wordsOf, type KindList } from './kinds.ts';
 
@@ -43,6 +44,8 @@ interface Harm {
 
 interface Destroying extends Watched {
   readonly harm: Harm;
+  /** For a kind that is a policy on another's data, the field that names that other. */
+  readonly appliesTo?: string;
   /** The operation or type in the service's API reference, as the API models in botocore 1.45 have it. */
   readonly source: string;
 }
@@ -59,23 +62,32 @@ function isLower(from: readonly (Json | undefined)[], to: Json | undefined, fore
   return from.every((value) => amountOf(to) < amountOf(value));
 }
 
-const olderThan = (things: string, amount: number, unit: string): string =>
-  amount > 0 ? `the ${things} that are older than ${count(amount, unit)}` : `all ${things}`;
-
 function shorter(things: string, unit: string, forever?: number): Harm {
   return {
     when: forever === undefined ? 'Lowered' : `Lowered, where ${forever} is for ever`,
     of: ({ from, to }) =>
       isLower(from, to, forever)
-        ? { value: String(Number(to)), what: `deletes ${olderThan(things, Number(to), unit)}` }
+        ? { value: String(Number(to)), what: `deletes ${expiry.olderThan(things, Number(to), unit)}` }
         : undefined,
   };
 }
 
-function switchedOff(what: string): Harm {
+function once(when: keyof typeof WEAKER, what: string): Harm {
+  return { when, of: (change) => (WEAKER[when](change) ? { value: asWord(change.to), what } : undefined) };
+}
+
+/** The value names each rule that deletes more, with its limit. */
+function expiresMore(read: expiry.ExpiryReader): Harm {
   return {
-    when: 'Turned off',
-    of: (change) => (WEAKER['Turned off'](change) ? { value: asWord(change.to), what } : undefined),
+    when: 'A rule expires data that was kept: it is new, sooner or wider',
+    of: ({ from, to }) => {
+      const after = read(to) ?? [];
+      const stricter = from.map(read).map((before) => (before ? expiry.stricterRules(before, after) : []));
+      const rules = after.filter((rule) => stricter.every((some) => some.includes(rule)));
+      const words = rules.map(({ name, amount }) => `${asWord(name)}:${amount}`).sort(compareText);
+      const what = `deletes ${listOf([...new Set(rules.map((rule) => rule.what))])}`;
+      return rules.length > 0 ? { value: words.join('+'), what } : undefined;
+    },
   };
 }
 
@@ -101,11 +113,11 @@ function itemRemoved(nameField: string, thing: string): Harm {
 }
 
 /** For a number in each item of a list, where 0 or nothing means that the item deletes nothing. */
-function itemLowered(nameField: string, field: string, describe: (amount: number) => string): Harm {
+function itemLowered(nameField: string, field: string, describe: (amount: number) => string, onlyWith?: string): Harm {
   const amountIn = (item: Json | undefined): number =>
-    getIn(item, ['status']) === 'Disabled' ? 0 : Number(valueAt(item, field.split('.')) ?? 0);
+    onlyWith && getIn(item, [onlyWith]) !== true ? 0 : Number(valueAt(item, field.split('.')) ?? 0);
   return {
-    when: `An item's \`${field}\` is lowered`,
+    when: `An item's \`${field}\` is lowered${onlyWith ? `, with \`${onlyWith}\`` : ''}`,
     of: ({ from, to }) => {
       const before = from.map((list) => itemsBy(nameField, list));
       const lowered = [...itemsBy(nameField, to)]
@@ -120,7 +132,7 @@ function itemLowered(nameField: string, field: string, describe: (amount: number
 
 const BACKUPS = shorter('automated backups', 'day');
 const SNAPSHOTS = shorter('automatic snapshots', 'day');
-const RECOVERY = switchedOff('deletes the history for point-in-time recovery');
+const RECOVERY = once('Turned off', 'deletes the history for point-in-time recovery');
 
 export const DESTROYING: readonly Destroying[] = [
   { kinds: 'rds/Instance', field: 'backupRetentionPeriod', harm: BACKUPS, source: 'ModifyDBInstance' },
@@ -175,6 +187,19 @@ export const DESTROYING: readonly Destroying[] = [
     harm: itemLowered('name', 'retainRule.count', (kept) => `all but a schedule's last ${count(kept, 'snapshot')}`),
     source: 'RetainRule',
   },
+  {
+    kinds: 'backup/Plan',
+    field: 'rule',
+    // A snapshot keeps the retention that it was made with, and a continuous backup gets the plan's new one. See
+    // https://docs.aws.amazon.com/aws-backup/latest/devguide/point-in-time-recovery-retention-period.html.
+    harm: itemLowered(
+      'ruleName',
+      'lifecycle.deleteAfter',
+      (days) => expiry.olderThan('continuous backups', days, 'day'),
+      'enableContinuousBackup',
+    ),
+    source: 'BackupRuleInput',
+  },
   { kinds: 'dynamodb/Table', field: 'pointInTimeRecovery.enabled', harm: RECOVERY, source: 'UpdateContinuousBackups' },
   {
     kinds: 'dynamodb/Table',
@@ -205,7 +230,7 @@ export const DESTROYING: readonly Destroying[] = [
   {
     kinds: 'dynamodb/Table',
     field: 'streamEnabled',
-    harm: switchedOff("closes the table's stream for good"),
+    harm: once('Turned off', "closes the table's stream for good"),
     source: 'StreamSpecification',
   },
   {
@@ -247,16 +272,47 @@ export const DESTROYING: readonly Destroying[] = [
   {
     kinds: 's3/BucketLifecycleConfiguration',
     field: 'rule',
-    harm: itemLowered('id', 'expiration.days', (days) => olderThan('objects', days, 'day')),
+    harm: expiresMore(expiry.currentObjects),
+    appliesTo: 'bucket',
     source: 'LifecycleExpiration',
   },
   {
     kinds: 's3/BucketLifecycleConfiguration',
     field: 'rule',
-    harm: itemLowered('id', 'noncurrentVersionExpiration.noncurrentDays', (days) =>
-      olderThan('noncurrent versions', days, 'day'),
-    ),
+    harm: expiresMore(expiry.noncurrentVersions),
+    appliesTo: 'bucket',
     source: 'NoncurrentVersionExpiration',
+  },
+  {
+    kinds: 'ecr/LifecyclePolicy',
+    field: 'policy',
+    harm: expiresMore(expiry.images),
+    appliesTo: 'repository',
+    source: 'PutLifecyclePolicy',
+  },
+  {
+    kinds: 'opensearchserverless/LifecyclePolicy',
+    field: 'policy',
+    harm: expiresMore(expiry.documents),
+    source: 'UpdateLifecyclePolicy',
+  },
+  {
+    kinds: 'kafka/Configuration',
+    field: 'serverProperties',
+    harm: expiresMore(expiry.messages),
+    source: 'UpdateConfiguration',
+  },
+  {
+    kinds: 'dynamodb/Table',
+    field: 'ttl.enabled',
+    harm: once('Turned on', 'deletes the items whose TTL attribute is in the past'),
+    source: 'UpdateTimeToLive',
+  },
+  {
+    kinds: 'elasticache/Cluster',
+    field: 'numCacheNodes',
+    harm: once('Lowered', 'deletes what is cached on the nodes that go'),
+    source: 'ModifyCacheCluster',
   },
 ];
 
@@ -323,6 +379,23 @@ export function lossesInPlace(desired: Manifest, observed: Manifest): Loss[] {
     const change = changeOf(desired, observed, field);
     const loss = change && harm.of(change);
     return loss ? { field: topOf(field), what: loss.what, value: change.isStated ? loss.value : 'none' } : [];
+  });
+}
+
+/** The field in which a policy, such as a bucket's lifecycle, names the data that it may delete. */
+export function subjectFieldOf(policy: Manifest): string | undefined {
+  return destroying.get(typeOf(policy))?.[0]?.appliesTo;
+}
+
+/** What creating such a policy would destroy in data that has been under `former`, or under none. */
+export function lossesOfNewPolicy(policy: Manifest, former: Manifest | undefined): Loss[] {
+  return (destroying.get(typeOf(policy)) ?? []).flatMap(({ field, harm }) => {
+    const loss = harm.of({
+      from: [former?.parameter(field) ?? null],
+      to: policy.parameter(field) ?? null,
+      isStated: true,
+    });
+    return loss ? { field, ...loss } : [];
   });
 }
 

@@ -1,6 +1,6 @@
 import { describe, expect, test } from 'vitest';
 import { fieldFacts } from '../../src/aws/facts/index.ts';
-import { wordsOf } from '../../src/aws/kinds.ts';
+import { byKind, REPLACEABLE_KINDS, wordsOf } from '../../src/aws/kinds.ts';
 import { DESTROYING, lossesInPlace, weakenedProtections, WEAKENING } from '../../src/aws/losses.ts';
 import { Manifest } from '../../src/model/manifest.ts';
 import { mapValues } from '../support/pass.ts';
@@ -29,12 +29,12 @@ function change(id, before, after, { inAws = before, writers = [COMPOSER], was, 
 const approvals = (...pair) => lossesInPlace(...pair).map(({ field, value }) => `${field}=${value}`);
 const lost = (...what) => approvals(...change(...what));
 
-test('every entry names a field that its kinds have, and that can change in place', () => {
+test('every entry names a field that its kinds have, and that can change in place or by a replacement', () => {
   const isUnfit = (id, field) => {
     const facts = ['', '.m'].map((scope) =>
       fieldFacts(Manifest.of(managed(`${id.split('/')[0]}${scope}/v1beta1`, id.split('/')[1], {})), field),
     );
-    return facts.some((one) => !one || one.immutable === 'always');
+    return facts.some((one) => !one || (one.immutable === 'always' && !byKind(REPLACEABLE_KINDS).has(id)));
   };
   const entries = [...DESTROYING, ...WEAKENING];
   expect(
@@ -124,7 +124,12 @@ describe.each([
 ])('with blocks as %s', (_, shaped) => {
   const recovery = (block) => ({ pointInTimeRecovery: shaped(block) });
   const rules = (daysById, status = 'Enabled') => ({
-    rule: Object.entries(daysById).map(([id, days]) => ({ id, status, expiration: shaped({ days }) })),
+    rule: Object.entries(daysById).map(([id, days]) => ({
+      id,
+      status,
+      filter: shaped({ prefix: id }),
+      expiration: shaped({ days }),
+    })),
   });
 
   test('point-in-time recovery may not be turned off or shortened', () => {
@@ -147,8 +152,90 @@ describe.each([
   test('a lifecycle rule may not expire objects sooner', () => {
     const edited = (after) => lost('s3/BucketLifecycleConfiguration', rules({ 'logs, old': 365, tmp: 7 }), after);
     expect(edited(rules({ tmp: 1, 'logs, old': 30 }))).toEqual(['rule=logs__old:30+tmp:1']);
-    const harmless = [rules({ tmp: 7, 'logs, old': 365 }), rules({ tmp: 30, fresh: 1 }), rules({ tmp: 1 }, 'Disabled')];
+    const harmless = [rules({ tmp: 7, 'logs, old': 365 }), rules({ tmp: 30 }), rules({ tmp: 1 }, 'Disabled')];
     expect(harmless.flatMap(edited)).toEqual([]);
+  });
+
+  describe('a lifecycle rule', () => {
+    const rule = (filter, more) => ({ id: 'r', status: 'Enabled', filter: shaped(filter), ...more });
+    const after = (days) => ({ expiration: shaped({ days }) });
+    const on = (date) => ({ expiration: shaped({ date: `${date}T00:00:00Z` }) });
+    const old = (noncurrentDays, newerNoncurrentVersions) => ({
+      noncurrentVersionExpiration: shaped({ noncurrentDays, newerNoncurrentVersions }),
+    });
+    const [logs, tag] = [{ prefix: 'logs/' }, { tag: shaped({ key: 'tmp', value: 'yes' }) }];
+    const both = { and: shaped({ ...logs, tags: { tmp: 'yes' } }) };
+    const month = rule(logs, after(30));
+    const edited = (before, now, options) =>
+      lost('s3/BucketLifecycleConfiguration', { rule: [before].flat() }, { rule: [now].flat() }, options);
+
+    test.each([
+      ['is added for other objects', month, [month, rule({ prefix: 'data/' }, { id: 'new', ...after(90) })], 'new:90'],
+      ['gets an expiration', rule(logs), month, 'r:30'],
+      ['is enabled', { ...month, status: 'Disabled' }, month, 'r:30'],
+      ['is renamed and lowered', month, rule(logs, { id: 'new', ...after(7) }), 'new:7'],
+      ['loses its prefix', month, rule({}, after(30)), 'r:30'],
+      ['gets a shorter prefix', month, rule({ prefix: 'log' }, after(60)), 'r:60'],
+      ['loses a star, which matched only itself', rule({ prefix: 'logs/*' }, after(30)), month, 'r:30'],
+      ['loses its tag', rule(both, after(30)), month, 'r:30'],
+      ['takes smaller objects', rule({ objectSizeGreaterThan: 9 }, after(30)), rule({}, after(30)), 'r:30'],
+      [
+        'takes larger objects',
+        rule({ objectSizeLessThan: '9' }, after(30)),
+        rule({ objectSizeLessThan: '10' }, after(30)),
+        'r:30',
+      ],
+      ['gets a date', month, rule(logs, on('2030-01-01')), 'r:2030-01-01'],
+      ['gets an earlier date', rule(logs, on('2031-01-01')), rule(logs, on('2030-01-01')), 'r:2030-01-01'],
+      ['starts to expire noncurrent versions', month, { ...month, ...old(90) }, 'r:90'],
+      ['keeps fewer noncurrent versions', rule(logs, old(90, 5)), rule(logs, old(90, 2)), 'r:90'],
+    ])('is a loss if it %s', (_, before, now, value) => {
+      expect(edited(before, now)).toEqual([`rule=${value}`]);
+    });
+
+    test.each([
+      ['is renamed', month, { ...month, id: 'new' }],
+      ['gets a longer prefix', month, rule({ prefix: 'logs/old/' }, after(30))],
+      ['gets a tag', month, rule(both, after(30))],
+      ['gets a prefix beside its tag', rule(tag, after(30)), rule(both, after(30))],
+      ['gets a size', month, rule({ and: shaped({ ...logs, objectSizeGreaterThan: 9 }) }, after(30))],
+      ['moves its prefix into a filter', { ...month, filter: undefined, ...logs }, month],
+      ['is lowered to no less than a wider one', [rule({}, after(7)), month], rule(logs, after(10))],
+      ['gets a later date', rule(logs, on('2030-01-01')), rule(logs, on('2031-01-01'))],
+      ['keeps more noncurrent versions', rule(logs, old(90)), rule(logs, old(90, 2))],
+      ['aborts uploads', month, rule({}, { abortIncompleteMultipartUpload: shaped({ daysAfterInitiation: 1 }) })],
+      ['removes delete markers', month, rule({}, { expiration: shaped({ expiredObjectDeleteMarker: true }) })],
+      ['changes the storage class', month, rule({}, { transition: [{ days: 1, storageClass: 'GLACIER' }] })],
+    ])('is no loss if it %s', (_, before, now) => {
+      expect(edited(before, now)).toEqual([]);
+    });
+
+    test('is read from a status that is full of zeros, on taking control', () => {
+      const zeros = { objectSizeGreaterThan: 0, objectSizeLessThan: 0, prefix: '' };
+      const reported = {
+        ...rule({ ...zeros, ...logs, and: shaped({ ...zeros, tags: {} }), tag: shaped({ key: '', value: '' }) }),
+        ...{ prefix: '', expiration: shaped({ days: 30, date: '' }), ...old(0, 0) },
+      };
+      const takenOver = (now) => edited(now, now, { was: OBSERVE, inAws: { rule: [reported] } });
+      expect([month, rule({}, after(30))].map(takenOver)).toEqual([[], ['rule=r:30']]);
+    });
+  });
+
+  test("a table's TTL may be turned off, but not on", () => {
+    const ttl = (enabled) => ({ ttl: shaped({ enabled, attributeName: 'expires' }) });
+    expect(lost('dynamodb/Table', ttl(false), ttl(true))).toEqual(['ttl=true']);
+    expect(lost('dynamodb/Table', {}, ttl(true))).toEqual(['ttl=true']);
+    expect(lost('dynamodb/Table', {}, ttl(true), { inAws: ttl(true) })).toEqual([]);
+    expect(lost('dynamodb/Table', ttl(true), ttl(false))).toEqual([]);
+  });
+
+  test('a backup plan may shorten the life of future snapshots, but not of its continuous backup', () => {
+    const plan = (deleteAfter, enableContinuousBackup) => ({
+      rule: [{ ruleName: 'daily', enableContinuousBackup, lifecycle: shaped({ deleteAfter }) }],
+    });
+    expect(lost('backup/Plan', plan(35, true), plan(7, true))).toEqual(['rule=daily:7']);
+    expect(lost('backup/Plan', plan(7, true), plan(35, true))).toEqual([]);
+    expect(lost('backup/Plan', plan(35), plan(7))).toEqual([]);
   });
 
   test('a schedule may not keep fewer snapshots', () => {
@@ -160,6 +247,79 @@ describe.each([
       [],
     ]);
   });
+});
+
+describe("a repository's lifecycle policy", () => {
+  const ANY = { tagStatus: 'any' };
+  const tagged = (...tagPrefixList) => ({ tagStatus: 'tagged', tagPrefixList });
+  const last = (countNumber, scope) => ({ ...scope, countType: 'imageCountMoreThan', countNumber });
+  const days = (countNumber, scope) => ({ ...scope, countType: 'sinceImagePushed', countUnit: 'days', countNumber });
+  const policy = (selections) => ({
+    policy: JSON.stringify({
+      rules: selections.map((selection, index) => ({ rulePriority: index + 1, selection, action: { type: 'expire' } })),
+    }),
+  });
+  const releases = last(9999, tagged('v'));
+
+  test.each([
+    ['keeps fewer', [last(100, ANY)], [last(10, ANY)], ['policy=1:10']],
+    ['takes tagged images too', [days(7, { tagStatus: 'untagged' })], [days(7, ANY)], ['policy=1:7']],
+    ['counts days in place of images', [last(10, ANY)], [days(30, ANY)], ['policy=1:30']],
+    ['loses the rule that shielded releases', [releases, last(10, ANY)], [last(10, ANY)], ['policy=1:10']],
+    ['keeps more', [last(10, ANY)], [last(100, ANY)], []],
+    ['gains a shield', [last(10, ANY)], [releases, last(10, ANY)], []],
+    ['loses its last rule', [releases, last(10, ANY)], [releases], []],
+    ['needs a second tag', [last(5, tagged('pr'))], [last(5, tagged('pr', 'old'))], []],
+    [
+      'has a pattern for its prefix',
+      [last(5, tagged('pr'))],
+      [last(5, { tagStatus: 'tagged', tagPatternList: ['pr*'] })],
+      [],
+    ],
+  ])('%s', (_, before, after, expected) => {
+    expect(lost('ecr/LifecyclePolicy', policy(before), policy(after))).toEqual(expected);
+  });
+
+  test('is left alone if either side cannot be read', () => {
+    const sides = [{ policy: '{"rules": <no value>}' }, policy([last(1, ANY)])];
+    expect([sides, sides.toReversed()].flatMap((pair) => lost('ecr/LifecyclePolicy', ...pair))).toEqual([]);
+  });
+});
+
+test.each([
+  [{ 'a/*': '30d' }, { 'a/*': '48h' }, ['policy=index_a__:48h']],
+  [{ 'a/logs*': '30d' }, { 'a/*': '30d' }, ['policy=index_a__:30d']],
+  [{ 'a/*': '30d', 'a/audit': null }, { 'a/*': '30d' }, ['policy=index_a__:30d']],
+  [{ 'a/*': '2d' }, { 'a/*': '48h', 'a/audit': null, 'a/logs*': '9d' }, []],
+])("a collection's lifecycle policy that goes from %j to %j needs %j", (before, after, expected) => {
+  const ruleOf = ([index, kept]) => ({
+    Resource: [`index/${index}`],
+    ...(kept ? { MinIndexRetention: kept } : { NoMinIndexRetention: true }),
+  });
+  const policy = (kept) => ({ policy: JSON.stringify({ Rules: Object.entries(kept).map(ruleOf) }) });
+  expect(lost('opensearchserverless/LifecyclePolicy', policy(before), policy(after))).toEqual(expected);
+});
+
+test.each([
+  ['log.retention.hours=720', 'log.retention.hours = 24', 'log.retention.hours:24'],
+  ['num.partitions=1', 'log.retention.minutes=60', 'log.retention.minutes:60'],
+  ['log.retention.ms=-1', '#log.retention.ms=-1', 'log.retention.hours:168'],
+  ['num.partitions=1', 'log.retention.bytes=1024', 'log.retention.bytes:1024'],
+  ['log.cleanup.policy=compact', 'log.cleanup.policy=compact,delete', 'log.retention.hours:168'],
+  ['num.partitions=1', 'num.partitions=3\nlog.retention.hours=168', undefined],
+  ['log.retention.hours=24', 'log.retention.ms=86400000', undefined],
+  ['log.retention.hours=24', 'num.partitions=1', undefined],
+  ['log.retention.hours=24', 'log.retention.ms=-1\nlog.retention.hours=1', undefined],
+  ['log.retention.bytes=1024', 'log.retention.bytes=-1', undefined],
+  ['log.retention.hours=24', 'log.retention.hours=<no value>', undefined],
+])("brokers' properties that go from %j to %j need the approval %s", (before, after, value) => {
+  const losses = lost('kafka/Configuration', { serverProperties: before }, { serverProperties: after });
+  expect(losses).toEqual(value ? [`serverProperties=${value}`] : []);
+});
+
+test('a Memcached cluster may gain nodes, but not lose any', () => {
+  const scaled = (numCacheNodes) => lost('elasticache/Cluster', { numCacheNodes: 3 }, { numCacheNodes });
+  expect([2, 4, undefined].map(scaled)).toEqual([['numCacheNodes=2'], [], []]);
 });
 
 test('a replica may be added or reordered, but not removed', () => {
