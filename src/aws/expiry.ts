@@ -69,7 +69,9 @@ type Action = Pick<Expiry, 'amount' | 'what' | 'limits'>;
 function bucketRules(actionOf: (rule: Json) => Action | undefined): ExpiryReader {
   return (rules) =>
     asList(rules).flatMap((rule) => {
-      const action = getIn(rule, ['status']) === 'Enabled' ? actionOf(rule) : undefined;
+      // A Bucket's own status reports its rules in an older form, with `enabled` and with plain `days`.
+      const isEnabled = getIn(rule, ['status']) === 'Enabled' || getIn(rule, ['enabled']) === true;
+      const action = isEnabled ? actionOf(rule) : undefined;
       if (!action) return [];
       const limits = { ...action.limits, ...sizeLimitsOf(rule) };
       return { ...action, limits, name: asText(getIn(rule, ['id'])) ?? '', scope: scopeOf(rule) };
@@ -110,7 +112,7 @@ export const currentObjects = bucketRules((rule): Action | undefined => {
 
 export const noncurrentVersions = bucketRules((rule) => {
   const numberIn = (field: string): number => Number(valueAt(rule, ['noncurrentVersionExpiration', field])) || 0;
-  const [days, versions] = [numberIn('noncurrentDays'), numberIn('newerNoncurrentVersions')];
+  const [days, versions] = [numberIn('noncurrentDays') || numberIn('days'), numberIn('newerNoncurrentVersions')];
   const what = olderThan('noncurrent versions', days, 'day');
   return days > 0 ? { amount: String(days), what, limits: { days, versions } } : undefined;
 });

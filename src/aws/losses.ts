@@ -44,8 +44,6 @@ interface Harm {
 
 interface Destroying extends Watched {
   readonly harm: Harm;
-  /** For a kind that is a policy on another's data, the field that names that other. */
-  readonly appliesTo?: string;
   /** The operation or type in the service's API reference, as the API models in botocore 1.45 have it. */
   readonly source: string;
 }
@@ -273,21 +271,18 @@ export const DESTROYING: readonly Destroying[] = [
     kinds: 's3/BucketLifecycleConfiguration',
     field: 'rule',
     harm: expiresMore(expiry.currentObjects),
-    appliesTo: 'bucket',
     source: 'LifecycleExpiration',
   },
   {
     kinds: 's3/BucketLifecycleConfiguration',
     field: 'rule',
     harm: expiresMore(expiry.noncurrentVersions),
-    appliesTo: 'bucket',
     source: 'NoncurrentVersionExpiration',
   },
   {
     kinds: 'ecr/LifecyclePolicy',
     field: 'policy',
     harm: expiresMore(expiry.images),
-    appliesTo: 'repository',
     source: 'PutLifecyclePolicy',
   },
   {
@@ -315,6 +310,20 @@ export const DESTROYING: readonly Destroying[] = [
     source: 'ModifyCacheCluster',
   },
 ];
+
+/** The data that a policy applies to. */
+interface Subject {
+  readonly kind: string;
+  /** The policy's field that names it. */
+  readonly field: string;
+  /** The field of its own status that shows the rules in force. */
+  readonly reportedAs?: string;
+}
+
+const SUBJECTS = new Map<string, Subject>([
+  ['s3/BucketLifecycleConfiguration', { kind: 's3/Bucket', field: 'bucket', reportedAs: 'lifecycleRule' }],
+  ['ecr/LifecyclePolicy', { kind: 'ecr/Repository', field: 'repository' }],
+]);
 
 /** A key's waiting period is 30 days unless it is stated. */
 const withDefaultWindow = (days: Json): number => Number(days) || 30;
@@ -372,6 +381,7 @@ export const WEAKENING: readonly Weakening[] = [
 const kindsOf = ({ kinds }: Watched): string[] => wordsOf(kinds);
 const destroying = groupByEach(DESTROYING, kindsOf);
 const weakening = groupByEach(WEAKENING, kindsOf);
+const expirable = new Set(Array.from(SUBJECTS.values(), ({ kind }) => kind));
 
 /** What applying `desired` would destroy in the object that `observed` stands for. */
 export function lossesInPlace(desired: Manifest, observed: Manifest): Loss[] {
@@ -382,19 +392,24 @@ export function lossesInPlace(desired: Manifest, observed: Manifest): Loss[] {
   });
 }
 
-/** The field in which a policy, such as a bucket's lifecycle, names the data that it may delete. */
-export function subjectFieldOf(policy: Manifest): string | undefined {
-  return destroying.get(typeOf(policy))?.[0]?.appliesTo;
+export function subjectOf(policy: Manifest): Subject | undefined {
+  return policy.aws && SUBJECTS.get(typeOf(policy));
 }
 
-/** What creating such a policy would destroy in data that has been under `former`, or under none. */
-export function lossesOfNewPolicy(policy: Manifest, former: Manifest | undefined): Loss[] {
-  return (destroying.get(typeOf(policy)) ?? []).flatMap(({ field, harm }) => {
-    const loss = harm.of({
-      from: [former?.parameter(field) ?? null],
-      to: policy.parameter(field) ?? null,
-      isStated: true,
-    });
+/** Whether a policy of another kind can expire this resource's data. */
+export function isExpirable(manifest: Manifest): boolean {
+  return manifest.aws !== undefined && expirable.has(typeOf(manifest));
+}
+
+/** What creating `policy` would destroy in `data`, which has been under `former` or under no policy of this XR. */
+export function lossesOfNewPolicy(policy: Manifest, data: Manifest, former: Manifest | undefined): Loss[] {
+  const { reportedAs } = subjectOf(policy) ?? {};
+  // Rules that were made outside Crossplane may be in force already.
+  const reported = (reportedAs && data.atProvider(reportedAs)) ?? null;
+  const harms = allows(policy, 'Create') || allows(policy, 'Update') ? destroying.get(typeOf(policy)) : undefined;
+  return (harms ?? []).flatMap(({ field, harm }) => {
+    const from = [former?.parameter(field) ?? null, reported];
+    const loss = harm.of({ from, to: policy.parameter(field) ?? null, isStated: true });
     return loss ? { field, ...loss } : [];
   });
 }

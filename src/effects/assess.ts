@@ -17,6 +17,7 @@ import { allows } from '../model/policies.ts';
 import { isObserved, type ObservedResource, type Resource } from '../model/resource.ts';
 import { changesOf, NO_CHANGES, type Changes } from './changes.ts';
 import { containsData, finderIn, wardOf, type Ward } from './data.ts';
+import { newExpiryOf, type NewExpiry } from './expiry.ts';
 import { kindOf, renamesAmong, shiftsIn, unnamedShifts, type Rename, type Shift } from './renames.ts';
 import { heirsOf, isNamesake, isNew, successionsOf, type Succession } from './succession.ts';
 
@@ -53,6 +54,8 @@ export interface Application extends Changes {
   readonly predecessors: readonly Removal[];
   /** For a new resource: the removals whose name it would get in Kubernetes. */
   readonly namesakes: readonly Removal[];
+  /** For a new resource: what it would expire of data that is there already. */
+  readonly newExpiry: NewExpiry | undefined;
 }
 
 /** A key that changes kind is in both lists. */
@@ -93,6 +96,8 @@ export function assess(
         losses,
         predecessors: bySuccessor.get(resource) ?? [],
         namesakes: named.filter((old) => isNamesake(old.resource.observed, manifest)),
+        // A successor's rules are among the changes that its predecessor hands over.
+        newExpiry: (observed ?? bySuccessor.has(resource)) ? undefined : newExpiryOf(resource, composition),
       };
     });
   const vanished = removals.flatMap(({ resource, heir }) => ((heir ?? resource.authored) ? [] : resource));

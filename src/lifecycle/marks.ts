@@ -1,5 +1,6 @@
 // What the step remembers on the resources that it emits. None of it changes anything in AWS.
-import { ALLOW_DELETE, CREATED_AT, DELETE_VOID, KEPT, MOVING_TO } from '../model/annotations.ts';
+import { hasNoExpiry } from '../effects/expiry.ts';
+import { ALLOW_DELETE, CREATED_AT, DELETE_VOID, KEPT, MOVING_TO, NO_EXPIRY } from '../model/annotations.ts';
 import { composerShareOf } from '../model/managed-fields.ts';
 import { isObserved, type ObservedResource, type Resource } from '../model/resource.ts';
 import { faultsInApprovals } from './approvals.ts';
@@ -15,8 +16,12 @@ export function mark(context: ProtectContext, isAudit: boolean): void {
     // A moving object has to be the same under both of its keys, so it keeps the marks that it has.
     if (!resource.isEmitted || !isObserved(resource) || resource.request?.to === 'move') continue;
     const marks = context.optionsOf(resource).enabled
-      ? { ...voidEarlyApproval(context, resource), [CREATED_AT]: watchCreation(context, resource) }
-      : remembered(resource, isAudit ? [DELETE_VOID, CREATED_AT] : []);
+      ? {
+          ...voidEarlyApproval(context, resource),
+          [CREATED_AT]: watchCreation(context, resource),
+          [NO_EXPIRY]: hasNoExpiry(resource, context.composition) ? 'true' : undefined,
+        }
+      : remembered(resource, isAudit ? [DELETE_VOID, CREATED_AT, NO_EXPIRY] : []);
     // A copy of the observed object has its old marks. A spec has marks only from an earlier run, and keeps those.
     if (resource.fate === 'kept') {
       resource.marks = { ...marks, [KEPT]: resource.keptAs, [MOVING_TO]: undefined };

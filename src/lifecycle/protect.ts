@@ -271,6 +271,18 @@ const findings = {
     fields: (losses: readonly Loss[]) => losses.map(({ field }) => field),
     message: destructiveMessage,
   },
+  NewExpiryHeld: {
+    severity: 'blocked',
+    meaning: 'A new lifecycle policy would expire existing data.',
+    message: (key: string, losses: readonly Loss[], incumbent: Manifest) =>
+      `The new resource ${key} ${listOf(losses.map(({ what }) => what))}, including what is there already, so it is ` +
+      `not created, and this ${incumbent.kind} is held. To approve it, ${approvingChanges(losses, incumbent)}`,
+  },
+  ExpiryWithheld: {
+    severity: 'progressing',
+    meaning: 'A new lifecycle policy waits for its approval.',
+    message: (incumbent: string) => `This resource is withheld until the finding on ${incumbent} is approved.`,
+  },
   CreatedAgain: {
     severity: 'blocked',
     meaning: 'The provider has created a lost resource again, without its data.',

@@ -1,5 +1,6 @@
 // Gives each key its fate. What a rule or a blueprint has asked for stands. For any other key, the rows of the table
 // are tried in order, until one asks for something.
+import { isReplaceable } from '../aws/kinds.ts';
 import type { Application, Effects, Removal } from '../effects/assess.ts';
 import { isLabelled } from '../guard/refusals.ts';
 import type { Composition, Gap } from '../model/composition.ts';
@@ -168,6 +169,16 @@ function resolveGuarded({ composition, isAudit, logOf }: Table): void {
 
 /** A change of a live resource. */
 function resolveChanges({ composition, effects, protect, immutable, isAudit, approvals }: Table): void {
+  for (const { resource, newExpiry } of undecided(effects.applications)) {
+    if (!newExpiry) continue;
+    const { incumbent } = newExpiry;
+    const annotated = { authored: resource.authored, observed: incumbent.observed };
+    const losses = newExpiry.losses.filter((loss) => !approvals.allow(loss, 'setting', annotated));
+    if (losses.length === 0 || !protect.optionsOf(annotated).enabled) continue;
+    // Creates a policy that expires old data: withheld until that is approved. What is live carries the hold.
+    protect.edit(incumbent, lasting(holdBack(incumbent)), 'NewExpiryHeld', resource.key, losses, incumbent.observed);
+    protect.edit(resource, holdBack(resource), 'ExpiryWithheld', incumbent.key);
+  }
   // Creates a replacement: withheld until its predecessor is gone.
   for (const { resource } of undecided(effects.applications)) {
     if (
@@ -190,14 +201,19 @@ function resolveChanges({ composition, effects, protect, immutable, isAudit, app
     // What the old object would refuse says nothing about another.
     const refused = isAudit || (repointings.length > 0 && strays.length === 0) ? [] : one.refused;
     const losses = one.losses.filter((loss) => !approvals.allow(loss, 'setting', resource));
+    const isDestructive = losses.length > 0 && protect.optionsOf(resource).enabled;
 
     // Points at another object: held until that is approved.
     if (isChecked && strays.length > 0) holdRepointing(immutable, resource, strays, refused, replacement);
-    // Is refused: held, or replaced.
-    else if (isChecked && (refused.length > 0 || isMakingWay(resource)))
+    // Is refused: held, or replaced. A replacement would destroy the same data, so that is approved first.
+    else if (
+      isChecked &&
+      (refused.length > 0 || isMakingWay(resource)) &&
+      !(isDestructive && isReplaceable(one.wanted))
+    )
       holdOrReplace(immutable, resource, refused, replacement);
     // Destroys data in place: held until that is approved.
-    else if (losses.length > 0 && protect.optionsOf(resource).enabled)
+    else if (isDestructive)
       protect.edit(resource, lasting(held(resource)), 'DestructiveChangeHeld', losses, resource.observed);
     else if (isChecked && repointings.length > 0)
       immutable.edit(resource, { mayRecreate: true }, 'RepointingApproved', repointings);

@@ -37,6 +37,7 @@ export const KEPT = mark(
 export const MOVING_TO = mark('moving-to', 'Any resource', 'The key that it is moving to.');
 export const DELETE_VOID = mark('allow-delete-void', 'Any resource', 'Its `allow-delete` was given too early.');
 export const CREATED_AT = mark('created-at', 'What holds data', 'When the provider created the object in AWS.');
+export const NO_EXPIRY = mark('no-expiry', 'A bucket or repository', 'Its XR was Ready with no lifecycle for it.');
 export const GUARDED_LABEL = mark('guarded', 'What holds data, as a label', 'The guard covers it.');
 export const OPENED = mark('opened', 'What holds or composes data', 'The guard may let it be deleted.');
 export const RECREATING = mark('recreating', 'What holds data', 'The guard may let it be created again.');

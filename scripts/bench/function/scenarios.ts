@@ -1,5 +1,11 @@
 // For each rule, a situation in which every resource of the XR gives it work.
-import { ALLOW_DELETE, EXTERNAL_CREATE_PREFIX, EXTERNAL_NAME, SETTLING } from '../../../src/model/annotations.ts';
+import {
+  ALLOW_DELETE,
+  EXTERNAL_CREATE_PREFIX,
+  EXTERNAL_NAME,
+  NO_EXPIRY,
+  SETTLING,
+} from '../../../src/model/annotations.ts';
 import { asObject, asText, getIn, merge, type JsonObject } from '../../../src/model/json.ts';
 import { FOR_PROVIDER } from '../../../src/model/manifest.ts';
 import {
@@ -116,6 +122,18 @@ const namedAfterBuckets = cluster((one) =>
 const adoptingBuckets = author((one, key) =>
   one.kind === 'Bucket' ? annotated({ [EXTERNAL_NAME]: `shop-${key}` }) : undefined,
 );
+
+/** Buckets, each with a lifecycle configuration that selects it. */
+const bucketsWithLifecycles: Make = (i) =>
+  i % 2 === 0
+    ? merge(bucket(i), { metadata: { labels: { bucket: String(i) } } })
+    : merge(bucket(i), {
+        kind: 'BucketLifecycleConfiguration',
+        ...parameters({
+          bucketSelector: { matchLabels: { bucket: String(i - 1) } },
+          rule: [{ id: 'old', status: 'Enabled', expiration: { days: 30 } }],
+        }),
+      });
 
 function scenario(name: string, code: string, make: Make, ...changes: readonly Change[]): Scenario {
   return { name, code, world: (count) => changes.reduce((world, change) => change(world), worldOf(make, count)) };
@@ -278,6 +296,14 @@ export const SCENARIOS: readonly Scenario[] = [
     logGroup,
     settled,
     stating('Group', { retentionInDays: 1 }),
+  ),
+  scenario(
+    'protect: all get a new expiry',
+    'NewExpiryHeld',
+    bucketsWithLifecycles,
+    settled,
+    without('observed', 'BucketLifecycleConfiguration'),
+    cluster(() => annotated({ [NO_EXPIRY]: 'true' })),
   ),
   scenario(
     'protect: all change kind',
