@@ -7,6 +7,7 @@ import { FOR_PROVIDER, type Manifest } from '../model/manifest.ts';
 import { allows } from '../model/policies.ts';
 import { count, listOf } from '../model/prose.ts';
 import { valueAt } from '../model/shapes.ts';
+import { droppedData } from './cloudformation.ts';
 import { isLikelyInAws } from './existence.ts';
 import * as expiry from './expiry.ts';
 import { fieldFacts, typeOf } from './facts/index.ts';
@@ -127,6 +128,19 @@ function itemLowered(nameField: string, field: string, describe: (amount: number
     },
   };
 }
+
+/** The value names what is deleted. */
+const STACK_LOSES_DATA: Harm = {
+  when: 'A resource of a stateful type leaves the template, and is not retained',
+  of: ({ from, to }) => {
+    const [first = [], ...others] = from.map((template) => droppedData(template, to));
+    const ids = first
+      .filter((id) => others.every((some) => some.includes(id)))
+      .map(asWord)
+      .sort(compareText);
+    return ids.length > 0 ? { value: ids.join('+'), what: `deletes the stack's ${listOf(ids)}` } : undefined;
+  },
+};
 
 const BACKUPS = shorter('automated backups', 'day');
 const SNAPSHOTS = shorter('automatic snapshots', 'day');
@@ -309,6 +323,8 @@ export const DESTROYING: readonly Destroying[] = [
     harm: once('Lowered', 'deletes what is cached on the nodes that go'),
     source: 'ModifyCacheCluster',
   },
+  { kinds: 'cloudformation/Stack', field: 'templateBody', harm: STACK_LOSES_DATA, source: 'UpdateStack' },
+  { kinds: 'cloudformation/StackSet', field: 'templateBody', harm: STACK_LOSES_DATA, source: 'UpdateStackSet' },
 ];
 
 /** The data that a policy applies to. */

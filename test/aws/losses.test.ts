@@ -317,6 +317,30 @@ test.each([
   expect(losses).toEqual(value ? [`serverProperties=${value}`] : []);
 });
 
+describe("a stack's template", () => {
+  const OTHERS = `Resources:
+  Topic:
+    Type: AWS::SNS::Topic
+    Properties: { TopicName: !Join ['-', [!Ref AWS::StackName, news]] }
+`;
+  const table = (more = '', type = 'DynamoDB::Table') => `${OTHERS}  Orders:\n    Type: AWS::${type}\n    ${more}\n`;
+  const asJson = (id) => JSON.stringify({ Resources: { [id]: { Type: 'AWS::DynamoDB::Table' } } }, null, '\t');
+
+  test.each([
+    ['drops a table', table(), OTHERS, ['templateBody=Orders']],
+    ['renames a table', asJson('Orders'), asJson('OrdersTable'), ['templateBody=Orders']],
+    ['drops a topic, and turns into JSON', table(), asJson('Orders'), []],
+    ['gains a table', OTHERS, table(), []],
+    ['drops a table that is retained', table('DeletionPolicy: Retain'), OTHERS, []],
+    ['drops a table that may not exist', table('Condition: IsProduction'), OTHERS, []],
+    ["drops a cluster's instance", table('Properties: {DBClusterIdentifier: !Ref Db}', 'RDS::DBInstance'), OTHERS, []],
+    ['makes its IDs in a loop', table(), `${OTHERS}  Fn::ForEach::Tables: []`, []],
+    ['cannot be read', table(), 'Resources: [', []],
+  ])('%s', (_, before, after, expected) => {
+    expect(lost('cloudformation/Stack', { templateBody: before }, { templateBody: after })).toEqual(expected);
+  });
+});
+
 test('a Memcached cluster may gain nodes, but not lose any', () => {
   const scaled = (numCacheNodes) => lost('elasticache/Cluster', { numCacheNodes: 3 }, { numCacheNodes });
   expect([2, 4, undefined].map(scaled)).toEqual([['numCacheNodes=2'], [], []]);
