@@ -25,6 +25,25 @@ const BUILT_IN = /^[^.]*$|\.k8s\.io$/;
 /** Anyone may define an XRD in such a group, so this decides only about an object that cannot be seen. */
 const OTHER_PROVIDERS = /(?<!example)\.crossplane\.io$|\.(azure|azuread|gcp)(\.m)?\.upbound\.io$/;
 
+/** Kubernetes's own kinds whose deletion deletes a volume. A mere reference to one of the first three counts. */
+const STORAGE = new Map<string, (manifest: Manifest) => boolean>([
+  ['Namespace', () => true],
+  ['PersistentVolumeClaim', (claim) => claim.text('status', 'phase') !== 'Pending'],
+  ['PersistentVolume', (volume) => volume.text('spec', 'persistentVolumeReclaimPolicy') !== 'Retain'],
+  ['StatefulSet.apps', (set) => set.text('spec', 'persistentVolumeClaimRetentionPolicy', 'whenDeleted') === 'Delete'],
+]);
+
+export function holdsVolumes(manifest: Manifest): boolean {
+  return STORAGE.get(manifest.type)?.(manifest) === true;
+}
+
+/** Why a resource counts as data although it may have none. */
+export function doubtAbout(manifest: Manifest): 'namespace' | 'unknown kind' | undefined {
+  const inner = wrappedIn(manifest) ?? manifest;
+  if (inner.type === 'Namespace') return 'namespace';
+  return inner.aws && !factsOf(inner) ? 'unknown kind' : undefined;
+}
+
 export function isWrapper({ kind, type }: Manifest): boolean {
   return kind === 'Object' && WRAPPER.test(type);
 }
@@ -44,14 +63,18 @@ export function finderIn(composition: Composition): Finder {
 export function containsData(manifest: Manifest, find: Finder, listed: readonly string[] = [], depth = 0): boolean {
   if (listed.includes(manifest.type)) return true;
   if (factsOf(manifest)) return holdsData(manifest);
+  // Nobody has reviewed a kind that a later provider has added.
+  if (manifest.aws ?? holdsVolumes(manifest)) return true;
   if (isWrapper(manifest)) {
     // Only the live copy of a wrapped XR says what it composes.
     const wrapped = wrappedBy(manifest) ?? Manifest.of(asObject(manifest.forProvider('manifest')) ?? {});
+    // Many XRs may share one Namespace through orphaned Objects, and nothing beside it guards a volume.
+    if (isOrphaned(manifest) && holdsVolumes(wrapped)) return listed.includes(wrapped.type);
     return containsData(wrapped, find, listed, depth);
   }
   if (reportsData(manifest)) return true;
   const references = referencesOf(manifest);
-  if (references.some((one) => isDataKind(one) || listed.includes(one.type))) return true;
+  if (references.some((one) => isDataKind(one) || holdsVolumes(one) || listed.includes(one.type))) return true;
   const opaque = references.filter((one) => (factsOf(one) ? mayHoldDataBySpec(one) : !BUILT_IN.test(one.group)));
   // All are looked up before any is judged, so that one more call brings the whole level.
   const found = opaque.map((reference) => ({ reference, live: depth < DEEPEST_LOOKUP ? find(reference) : undefined }));
@@ -67,7 +90,7 @@ function mayBeComposite(manifest: Manifest): boolean {
 /** For what does not exist yet. Nothing says what a new XR will compose. */
 export function mayContainData(manifest: Manifest): boolean {
   const wrapped = wrappedIn(manifest);
-  return wrapped ? mayContainData(wrapped) : holdsData(manifest) || mayBeComposite(manifest);
+  return wrapped ? mayContainData(wrapped) : holdsData(manifest) || holdsVolumes(manifest) || mayBeComposite(manifest);
 }
 
 /** The live object that a provider-kubernetes Object manages. */

@@ -118,7 +118,7 @@ export function holdRepointing(
     holdOrReplace(context, resource, fields, gap);
   } else {
     const wayOut =
-      'The provider would abandon the object in AWS for another, and create that one empty if it is not there. ' +
+      `The provider would abandon the object${observed.aws ? ' in AWS' : ''} for another, and create that one empty if it is not there. ` +
       `${isNewParent ? waysOut(context, resource, fields) : 'Revert the change.'} To approve it as it is, ${approvingChanges(changes, observed)}`;
     context.edit(resource, lasting(held(resource)), 'ImmutableChangeHeld', fields, wayOut);
   }

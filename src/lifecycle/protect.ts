@@ -5,7 +5,7 @@ import { hasRevisions } from '../aws/ecs/revisions.ts';
 import { generatedSecretOf, hasOneTimeSecret, isReplaceable } from '../aws/kinds.ts';
 import type { Loss } from '../aws/losses.ts';
 import type { Removal } from '../effects/assess.ts';
-import { isWrapper } from '../effects/data.ts';
+import { doubtAbout, holdsVolumes, isWrapper } from '../effects/data.ts';
 import type { Shift } from '../effects/renames.ts';
 import { ALLOW_DELETE, ALLOW_RECREATE, EXTERNAL_NAME, MOVING_TO } from '../model/annotations.ts';
 import { kubectl, kubectlAnnotate } from '../model/commands.ts';
@@ -66,9 +66,15 @@ function fitting(items: readonly string[]): string[] {
   return items.slice(0, end < 0 ? undefined : end);
 }
 
+const STAKES = {
+  namespace: 'would be deleted with everything in the namespace, including its volumes',
+  'unknown kind': 'may hold data, since this release does not know its AWS kind',
+};
+
 function deleting({ resource, holdsData, successors }: Removal, companions: readonly string[] = []): string {
   const isSpared = successors.length > 0 || (isManagedResource(resource.observed) && isOrphaned(resource.observed));
-  const own = isSpared ? ', which leaves its data in AWS' : holdsData ? ' and DELETE ITS DATA' : '';
+  const data = doubtAbout(resource.observed) ? 'ANY DATA IN IT' : 'ITS DATA';
+  const own = isSpared ? ', which leaves its data in AWS' : holdsData ? ` and DELETE ${data}` : '';
   const action = isSpared || holdsData ? `remove the resource${own}` : 'delete it';
   const named = fitting(companions);
   const rest = named.length < companions.length ? ` and ${companions.length - named.length} more` : '';
@@ -78,7 +84,8 @@ function deleting({ resource, holdsData, successors }: Removal, companions: read
 
 function vanishedMessage({ old, companions, twins, likely }: Vanishing): string {
   const { key, observed, authored } = old.resource;
-  const stake = old.ward ? `is the ${old.ward.role} of data that stays` : 'holds data';
+  const doubt = doubtAbout(observed);
+  const stake = old.ward ? `is the ${old.ward.role} of data that stays` : doubt ? STAKES[doubt] : 'holds data';
   const cause = authored ? `its key now holds a ${authored.type}` : 'no step composes it any more';
   const line = `\`moved: [${movedEntry({ from: key, to: likely?.key ?? 'NEW' })}]\``;
   const sentences = [
@@ -204,9 +211,10 @@ const findings = {
   CannotOrphan: {
     severity: 'blocked',
     meaning: '`destroy: false` needs a managed resource.',
-    message: (kind: string) =>
-      `input.removed says destroy: false, but only a managed resource can be orphaned, so this ${kind} is kept. ` +
-      'Orphan whatever it composes, and then say destroy: true.',
+    message: (observed: Manifest) =>
+      `input.removed says destroy: false, but only a managed resource can be orphaned, so this ${observed.kind} is kept. ` +
+      (holdsVolumes(observed) ? 'Set the reclaim policy of its volumes to Retain' : 'Orphan whatever it composes') +
+      ', and then say destroy: true.',
   },
   Orphaning: {
     severity: 'progressing',

@@ -209,7 +209,7 @@ export class Protection {
       reason === 'unmoved' || (reason === 'data' && !resource.authored && !rename) ? this.#replacement : undefined;
 
     if (gap) keepVanishedInGap(context, resource, gap, edit);
-    else if (reason === 'unorphanable') context.edit(resource, edit, 'CannotOrphan', resource.observed.kind);
+    else if (reason === 'unorphanable') context.edit(resource, edit, 'CannotOrphan', resource.observed);
     else if (reason === 'credential') context.edit(resource, edit, 'MoveLosesCredential', old);
     else if (reason === 'handedChange')
       context.edit(resource, edit, 'MoveNeedsApproval', this.#unapprovedIn(old), resource.observed);

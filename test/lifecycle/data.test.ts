@@ -107,6 +107,72 @@ describe('a vanished key', () => {
   });
 });
 
+describe("Kubernetes's own storage, and an AWS kind that is not known,", () => {
+  const core = (kind, more) => ({ apiVersion: 'v1', kind, ...more });
+  const claim = (phase) => core('PersistentVolumeClaim', { spec: {}, status: { phase } });
+  const volume = (policy) => core('PersistentVolume', { spec: { persistentVolumeReclaimPolicy: policy } });
+  const set = (whenDeleted) => ({
+    apiVersion: 'apps/v1',
+    kind: 'StatefulSet',
+    spec: { persistentVolumeClaimRetentionPolicy: { whenDeleted } },
+  });
+  const later = of('rds/v1beta1', 'TimeMachine');
+
+  describe.each([
+    ['a claim', claim('Bound'), 'holds data'],
+    ['a volume', volume('Delete'), 'holds data'],
+    ['a StatefulSet that deletes its claims', set('Delete'), 'holds data'],
+    ['a Namespace', core('Namespace'), 'everything in the namespace'],
+    ['an Object of a claim', wrapping(claim()), 'holds data'],
+    ['an Object of a Namespace', wrapping(core('Namespace')), 'everything in the namespace'],
+    ['an XR of a claim', xr('a', claim()), 'holds data'],
+    ["a later provider's kind", later('a'), 'does not know'],
+    ["an XR of a later provider's kind", xr('a', later('a')), 'holds data'],
+  ])('such as %s,', (_, old, stake) => {
+    test('is kept once it vanishes, and not before', () => {
+      const out = run({ old });
+      expect([out.codes, out.message]).toEqual([['DeletionHeld'], expect.stringContaining(stake)]);
+      expect(run({ old }, { old }).state).toBe('Converged');
+    });
+
+    test('goes with either approval', () => {
+      const allowed = { ...old, metadata: { ...old.metadata, annotations: ALLOWED } };
+      const outs = [run({ old: allowed }), run({ old }, {}, { input: { removed: [{ key: 'old', destroy: true }] } })];
+      expect(outs.map(({ emitted }) => emitted)).toEqual([{}, {}]);
+    });
+  });
+
+  test.each([
+    ['a claim that was never bound', claim('Pending')],
+    ['a volume that is retained', volume('Retain')],
+    ['a StatefulSet that leaves its claims', set('Retain')],
+    ['an orphaned Object of a Namespace', wrapping(core('Namespace'), ORPHAN)],
+    ["a later provider's kind that is only observed", later('a', { managementPolicies: ['Observe'] })],
+  ])('goes if it is %s', (_, old) => {
+    expect(run({ old })).toMatchObject({ state: 'Converged', emitted: {} });
+  });
+
+  test('gets no empty twin, and moves by the line in its finding', () => {
+    const [live, wanted] = [claim('Bound'), core('PersistentVolumeClaim', { spec: {} })];
+    const held = run({ old: live }, { new: wanted });
+    expect([Object.keys(held.emitted), held.message]).toEqual([
+      ['old'],
+      expect.stringContaining('{from: old, to: new}'),
+    ]);
+
+    const input = { moved: [{ from: 'old', to: 'new' }] };
+    const moving = run({ old: live }, { new: wanted }, { input }).resources;
+    expect(moving.new).toEqual(moving.old);
+    const after = ({ new: moved }) => run({ new: { ...moved, status: live.status } }, { new: wanted }, { input });
+    expect(after(after(moving).resources).state).toBe('Converged');
+  });
+
+  test('cannot be orphaned, and says how to keep the volume', () => {
+    const out = run({ old: claim('Bound') }, {}, { input: { removed: [{ key: 'old', destroy: false }] } });
+    expect([out.codes, out.message]).toEqual([['CannotOrphan'], expect.stringContaining('Retain')]);
+  });
+});
+
 describe("a bucket's access block", () => {
   const block = (spec) => of('s3/v1beta1', 'BucketPublicAccessBlock', { bucket: 'a' })(undefined, spec);
   const removed = (destroy) => ({ input: { removed: [{ key: 'bucket', destroy }] } });
