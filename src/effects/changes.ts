@@ -7,6 +7,7 @@ import { asList, asText, getIn, type Path } from '../model/json.ts';
 import { asIfComposed, composerShareOf } from '../model/managed-fields.ts';
 import { FOR_PROVIDER, type Manifest } from '../model/manifest.ts';
 import { allows } from '../model/policies.ts';
+import type { Source } from '../model/source.ts';
 import { isWrapper, wrappedBy, wrappedIn } from './data.ts';
 
 export interface Changes {
@@ -39,7 +40,7 @@ export function changesOf(
  */
 function changesInside(desired: Manifest, observed: Manifest, containsData: (live: Manifest) => boolean): Changes {
   const otherCluster = otherProviderConfig(desired, observed);
-  const isApplied = allows(observed, 'Update') && !('manifest' in desired.unappliedTo(observed));
+  const isApplied = allows(observed, 'Update') && !hasOtherManifest(desired, observed);
   // The first API version has one policy in place of the list.
   const onlyObserves = !mayWrite(desired) || desired.get('spec', 'managementPolicy') === 'Observe';
   const live = (isApplied && !otherCluster) || onlyObserves ? undefined : liveInside(observed);
@@ -61,6 +62,12 @@ function changesInside(desired: Manifest, observed: Manifest, containsData: (liv
       .map((change) => ({ ...change, path: [...WRAPPED, ...change.path] })),
     losses: inner.losses.filter(({ field }) => !isPatched(desired, [...FOR_PROVIDER, field])),
   };
+}
+
+/** A field that the new manifest drops is a change too. Equal manifests are not decoded. */
+function hasOtherManifest(desired: Manifest, observed: Manifest): boolean {
+  const statedBy = ({ source }: Manifest): Source => source.child('spec').child('forProvider');
+  return statedBy(desired).keysUnlike(statedBy(observed), 'count').includes('manifest');
 }
 
 /** The wrapped object, from which a field goes once the manifest drops it. Undefined if it was never created. */
