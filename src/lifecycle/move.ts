@@ -24,7 +24,6 @@ import type { Manifest } from '../model/manifest.ts';
 import { isOrphaned, orphaned } from '../model/policies.ts';
 import { isObserved, type Edit, type ObservedResource, type Resource } from '../model/resource.ts';
 import { gapOf } from './gap.ts';
-import { handsDataOver } from './recreation.ts';
 import { hashOf } from './replace.ts';
 import { asObserved, holdBack, keep, retire, retireAsOrphan } from './requests.ts';
 
@@ -136,8 +135,8 @@ export function handOver(log: Log<typeof MOVE_FINDINGS>, removal: Removal): void
 }
 
 /** A successor as it is first applied. With the record, a create is noticed like that of anything that AWS has lost. */
-export function asSuccessor(manifest: Manifest, predecessors: readonly Removal[]): Manifest {
-  return orphaned(predecessors.some(handsDataOver) ? manifest.withAnnotation(CREATED_AT, ADOPTED) : manifest);
+export function asSuccessor(manifest: Manifest, adoptsData: boolean): Manifest {
+  return orphaned(adoptsData ? manifest.withAnnotation(CREATED_AT, ADOPTED) : manifest);
 }
 
 /**
@@ -148,7 +147,7 @@ export function startBeside(log: Log<typeof MOVE_FINDINGS>, old: Removal): void 
   const { key, manifest } = old.resource;
   const beside = log.composition.ensure(`${key}-adopting`);
   if (beside.authored ?? beside.observed) return;
-  const successor = asSuccessor(manifest, [old]).withAnnotation(MOVING_TO, key);
+  const successor = asSuccessor(manifest, true).withAnnotation(MOVING_TO, key);
   log.edit(beside, { ...keep(successor), holds: true }, 'Moving', key, 'moves');
 }
 

@@ -229,7 +229,10 @@ function resolveTheRest(
 ): void {
   const awaitMove = (one: Application, state: 'withheld' | 'orphaned'): void => {
     const keys = [one, ...one.predecessors, ...one.namesakes];
-    const edit = state === 'withheld' ? holdBack(one.resource) : asSuccessor(one.resource.manifest, one.predecessors);
+    const edit =
+      state === 'withheld'
+        ? holdBack(one.resource)
+        : asSuccessor(one.resource.manifest, one.predecessors.some(handsDataOver));
     if (keys.some(({ resource }) => isPart(resource.manifest))) parts.edit(one.resource, edit, 'MoveWaiting', state);
     else if (keys.some((key) => protection.isEnabled(key))) protect.edit(one.resource, edit, 'MoveWaiting', state);
   };
