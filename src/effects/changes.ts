@@ -1,6 +1,6 @@
 // What a new spec would do to what a live resource stands for, directly or through a provider-kubernetes Object.
 import { failuresOf } from '../aws/errors.ts';
-import { hasFinalizer, isLikelyInAws } from '../aws/existence.ts';
+import { FINALIZER, hasFinalizer, isLikelyInAws } from '../aws/existence.ts';
 import { lossesInPlace, type Loss } from '../aws/losses.ts';
 import { mayWrite, otherProviderConfig, repointings, type Repointing } from '../aws/repointing.ts';
 import { asList, asText, getIn, type Path } from '../model/json.ts';
@@ -49,8 +49,7 @@ function changesInside(desired: Manifest, observed: Manifest, containsData: (liv
 
   const departures = [otherCluster, otherObject(desired, observed, live)].filter((one) => one !== undefined);
   if (departures.length > 0) {
-    // What is left behind goes on to create its object, and its copy here may be minutes old.
-    const isAtStake = (!live.aws || isLikelyInAws(live) || failuresOf(live).length === 0) && containsData(live);
+    const isAtStake = (!live.aws || isLikelyInAws(live)) && containsData(live);
     return { repointings: isAtStake ? departures : [], losses: [] };
   }
   // An empty list of policies only pauses the Object.
@@ -74,7 +73,11 @@ function hasOtherManifest(desired: Manifest, observed: Manifest): boolean {
 function liveInside(object: Manifest): Manifest | undefined {
   const [applied, reported] = [wrappedIn(object), wrappedBy(object)];
   if (!applied) return undefined;
-  if (reported) return asIfComposed(reported, applied.toJSON());
+  if (reported) {
+    // The copy may be minutes old, so a resource that shows no error may have been created since.
+    const isUnderWay = reported.aws && !isLikelyInAws(reported) && failuresOf(reported).length === 0;
+    return asIfComposed(isUnderWay ? reported.with(FINALIZERS, [FINALIZER]) : reported, applied.toJSON());
+  }
   // A restore from backup drops the status. The Object's finalizer then stands for that of the object inside.
   if (!hasFinalizer(object) || !isLikelyInAws(object)) return undefined;
   const restored = applied.with(['metadata', 'name'], applied.name ?? object.name);

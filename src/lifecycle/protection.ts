@@ -110,7 +110,12 @@ export class Protection {
 
   #reasonToKeep(one: Removal): Reason | undefined {
     const { resource } = one;
-    if (resource.removal === 'orphan') return isManagedResource(resource.observed) ? undefined : 'unorphanable';
+    if (resource.removal === 'orphan') {
+      if (!isManagedResource(resource.observed)) return 'unorphanable';
+      // To leave the object in AWS does not approve what a successor then does to it.
+      const isDestructive = this.#unapprovedIn(one).some((change) => 'what' in change);
+      return isDestructive && this.isEnabled(one) ? 'handedChange' : undefined;
+    }
     const isUnmoved = resource.movedTo.length > 0 && isAtStake(one) && !hasToHandOver(one) && !isRegrouped(one);
     if (isUnmoved) return 'unmoved';
     if (!this.isEnabled(one) || !one.isManaged) return undefined;

@@ -361,6 +361,12 @@ describe('a kind that goes to the other API group', () => {
     expect(run(observed, desired, { input: { allowChange: [entry] } }).emitted).toEqual({ old: 'orphan' });
   });
 
+  test('and lowers its retention is kept although its old key is to be left in AWS', () => {
+    const [old, added] = [30, 1].map((retentionInDays) => logs('a', {}, { retentionInDays }));
+    const input = { removed: [{ key: 'old', destroy: false }] };
+    expect(run({ old }, { added: namespaced(added) }, { input }).codesOf('old')).toEqual(['MoveNeedsApproval']);
+  });
+
   test.each([
     ['old', true],
     ['other', false],

@@ -72,6 +72,15 @@ describe("a change inside an Object's manifest", () => {
     expect(heldFor({ ...live(before), status: undefined }, after)).toBe(entry);
   });
 
+  test('is held while the copy is too old to show a create, but not once it shows an error', () => {
+    const away = wrapping(files('a', undefined, { providerConfigRef: { name: 'staging' } }));
+    const heldWith = (error) => heldFor(live(wrapping(files('a')), { ready: false, atProvider: {}, error }), away);
+    expect([undefined, 'connect failed: no ProviderConfig'].map(heldWith)).toEqual([
+      'providerConfigRef=staging',
+      undefined,
+    ]);
+  });
+
   test('is held through a second Object', () => {
     expect(heldFor(live(wrapping(wrapping(days(365)))), wrapping(wrapping(days(1))))).toBe('retentionInDays=1');
   });
