@@ -134,6 +134,8 @@ export function shiftsIn(composition: Composition): Shift[] {
         ? isNamesake(one.observed, authored)
         : kindOf(one.observed) === kindOf(authored) && (observed !== undefined || statesAnotherName(one));
     const holder = named.find((one) => one !== claimant && isNamed(one) && !one.observed.isBeingDeleted);
+    // A successor in the other API group starts beside the key that it is meant for.
+    if (holder?.observed.annotation(MOVING_TO) === claimant.key && !holder.authored) return [];
     // A new key that names a vanished object takes that object over.
     const isContested = observed !== undefined || authored.isOfSameType(holder?.authored) || statesAnotherName(holder);
     return holder && isContested ? { claimant, holder } : [];

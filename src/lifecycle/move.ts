@@ -21,7 +21,7 @@ import type { Findings } from '../model/finding.ts';
 import { asObject } from '../model/json.ts';
 import type { Log } from '../model/log.ts';
 import type { Manifest } from '../model/manifest.ts';
-import { isOrphaned, orphaned } from '../model/policies.ts';
+import { allows, isOrphaned, orphaned, POLICIES } from '../model/policies.ts';
 import { isObserved, type Edit, type ObservedResource, type Resource } from '../model/resource.ts';
 import { gapOf } from './gap.ts';
 import { hashOf } from './replace.ts';
@@ -115,23 +115,34 @@ export function involvesPart({ resource, heir, successors, possibleSuccessor }: 
   return isPart(resource.observed) || [heir, ...successors, possibleSuccessor].some((one) => isPart(one?.manifest));
 }
 
-export function handOver(log: Log<typeof MOVE_FINDINGS>, removal: Removal): void {
+/** What goes to the other API group stays with its orphan until the successor exists, so that an edit can be judged. */
+function awaitsSuccessor({ resource: { observed }, successors, isManaged, handedChanges }: Removal): boolean {
+  const isRegrouped = successors.some((one) => isNew(one) && !observed.isOfSameType(one.authored));
+  const isSameObject = isManaged && handedChanges.repointings.length === 0;
+  return isRegrouped && isSameObject && isOrphaned(observed) && isWorthSparing(observed);
+}
+
+export function handOver(log: Log<typeof MOVE_FINDINGS>, removal: Removal, adoptsData: boolean): void {
   const { resource: old, successors, possibleSuccessor } = removal;
   const [successor] = successors;
   if (!successor) {
     log.edit(old, holdBack(old), 'MoveUnresolved', possibleSuccessor?.key ?? '');
     return;
   }
-  log.edit(
-    old,
-    { ...orphaning(old, log.composition), ...(old.authored && { holds: true }) },
-    'Moving',
-    successor.key,
-    'is orphaned',
-  );
+  const awaits = awaitsSuccessor(removal);
+  const edit = awaits ? keep(withoutUpdate(asObserved(old))) : orphaning(old, log.composition);
+  log.edit(old, { ...edit, ...(old.authored && { holds: true }) }, 'Moving', successor.key, 'is orphaned');
+  if (awaits && successors.includes(old)) startBeside(log, old, adoptsData);
   // Once the old key is gone, earlier steps see nothing until the new resource is Ready. They never read a part.
   if (!isOrphaned(old.observed) || involvesPart(removal)) return;
   log.composition.gaps.push(...successors.filter(isNew).map((added) => gapOf('protect', added, 'always')));
+}
+
+/** Two resources that may both update one object would fight over the provider's own tags. */
+function withoutUpdate(orphan: Manifest): Manifest {
+  return allows(orphan, 'Update')
+    ? orphan.with(POLICIES, allows(orphan, 'Create') ? ['Observe', 'Create'] : ['Observe'])
+    : orphan;
 }
 
 /** A successor as it is first applied. With the record, a create is noticed like that of anything that AWS has lost. */
@@ -141,14 +152,29 @@ export function asSuccessor(manifest: Manifest, adoptsData: boolean): Manifest {
 
 /**
  * A key that goes to the other API group is empty for a pass, after which nothing would show that it had data. So its
- * successor starts under another key while the old resource is deleted, and then moves.
+ * successor starts under another key, and moves once the old resource is deleted.
  */
-export function startBeside(log: Log<typeof MOVE_FINDINGS>, old: Removal): void {
-  const { key, manifest } = old.resource;
-  const beside = log.composition.ensure(`${key}-adopting`);
+function startBeside(log: Log<typeof MOVE_FINDINGS>, { key, manifest }: Resource, adoptsData: boolean): void {
+  const beside = log.composition.ensure(besideOf(key));
   if (beside.authored ?? beside.observed) return;
-  const successor = asSuccessor(manifest, true).withAnnotation(MOVING_TO, key);
+  const successor = asSuccessor(manifest, adoptsData).withAnnotation(MOVING_TO, key);
   log.edit(beside, { ...keep(successor), holds: true }, 'Moving', key, 'moves');
+}
+
+const besideOf = (key: string): string => `${key}-adopting`;
+
+/** Once a successor has started beside an orphan, the orphan goes, and the successor waits to move to its key. */
+export function makeWayForSuccessor(log: Log<typeof MOVE_FINDINGS>, old: ObservedResource): void {
+  const { key, authored, observed } = old;
+  const beside = log.composition.get(besideOf(key));
+  const started = beside?.authored ? undefined : beside?.observed;
+  if (!beside || started?.annotation(MOVING_TO) !== key || !started.isOfSameType(authored) || started.isBeingDeleted)
+    return;
+  const manifest = asObserved({ observed: started, authored });
+  log.edit(beside, { manifest, request: { to: 'move', manifest }, holds: true }, 'Moving', key, 'moves');
+  if (!isOrphaned(observed)) return;
+  log.edit(old, { ...retire(observed), holds: true }, 'Moving', beside.key, 'is orphaned');
+  log.composition.gaps.push(gapOf('protect', old, 'never'));
 }
 
 /** Labels a resource as it is orphaned, because Crossplane stops showing it once it is deleted. */

@@ -32,12 +32,12 @@ import {
   hasToHandOver,
   involvesPart,
   isPart,
+  makeWayForSuccessor,
   mayLandOnPredecessor,
   move,
   nameApart,
   orphaning,
   orphanInTheWay,
-  startBeside,
 } from './move.ts';
 import { PARTS, type ProtectContext } from './protect.ts';
 import { Protection } from './protection.ts';
@@ -102,6 +102,8 @@ function resolveKeys({ effects, protect, parts }: Table): Set<Resource> {
     if (heir && involvesPart(old)) move(parts, resource, heir);
     else if (heir && (isEnabled(resource) || (asked ?? resource.observed.annotation(MOVING_TO))))
       move(protect, resource, heir);
+    // Goes to the other API group under its key: the old resource goes once its successor has started beside it.
+    else if (resource.authored) makeWayForSuccessor(protect, resource);
   }
   // Uses a key again that an object has moved away from: the new resource gets a name of its own.
   nameApart(
@@ -122,16 +124,13 @@ function resolveRemovals({ effects, protect, parts }: Table, protection: Protect
     else if (protection.kept.has(old)) protection.keep(old);
     else if (protection.companions.has(old)) protection.keepCompanion(old);
     // Deletes what another managed resource stands for: orphaned, and then deleted.
-    else if (hasToHandOver(old) && involvesPart(old)) handOver(parts, old);
-    else if (hasToHandOver(old) && protection.isEnabled(old)) handOver(protect, old);
+    else if (hasToHandOver(old) && involvesPart(old)) handOver(parts, old, handsDataOver(old));
+    else if (hasToHandOver(old) && protection.isEnabled(old)) handOver(protect, old, handsDataOver(old));
     // Is removed with `destroy: false`: the same.
     else if (resource.removal === 'orphan' && !resource.observed.isBeingDeleted)
       protect.edit(resource, { ...orphaning(resource, protect.composition), ...holds }, 'Orphaning', resource.observed);
   }
   protection.suggestMoves();
-  // Hands data over under its own key: the successor starts in the pass that deletes the old resource.
-  for (const old of effects.removals.filter(({ resource, successors }) => successors.includes(resource)))
-    if (fateOf(old.resource) === 'dropped' && handsDataOver(old)) startBeside(protect, old);
 }
 
 /** If none of these rows fits either, Crossplane deletes the resource. */

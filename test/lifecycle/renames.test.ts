@@ -414,7 +414,10 @@ describe('a kind that goes to the other API group', () => {
   });
 
   test('is not kept by a second run once the first has let it go', () => {
-    const observed = { old: bucket('a', { deletionPolicy: 'Orphan' }) };
+    const observed = run(
+      { old: bucket('a', { deletionPolicy: 'Orphan' }) },
+      { old: namespaced(bucket('a')) },
+    ).resources;
     const first = run(observed, { old: namespaced(bucket('a')) });
     expect(run(observed, first.resources, { context: first.response.context }).emitted).toEqual({
       'old-adopting': 'orphan',
@@ -431,15 +434,28 @@ describe('a kind that goes to the other API group', () => {
       ['old', 'old-adopting'],
     ])('for the key %s, under %s, and is guarded from the start', (key, first) => {
       const { resources } = run({ old }, { [key]: added });
-      expect(Object.keys(resources)).toEqual([first]);
+      expect(Object.keys(resources).sort()).toEqual([first, 'old'].sort());
       expect([recordOn(resources[first]), resources[first].metadata.labels]).toEqual([
         'adopted',
         { [`${P}guarded`]: 'true' },
       ]);
     });
 
-    test('which then moves to the key', () => {
-      const out = run(run({ old }, { old: added }).resources, { old: added });
+    test.each(['added', 'old'])(
+      'and stays to be compared with until Crossplane has created it, for the key %s',
+      (key) => {
+        const keeping = (retentionInDays) => logs('a', { deletionPolicy: 'Orphan' }, { retentionInDays });
+        const passOn = (observed, days) => run(observed, { [key]: namespaced(keeping(days)) });
+        const started = passOn({ old: keeping(30) }, 30).resources;
+        expect(started.old.spec.managementPolicies).toEqual(['Observe', 'Create']);
+        expect(passOn({ old: started.old }, 1).codes).toContain('MoveNeedsApproval');
+        expect(passOn(started, 30).emitted).not.toHaveProperty('old');
+      },
+    );
+
+    test.each([added, namespaced(bucket('a', { name: 'logs' }))])('which then moves to the key', (added) => {
+      const next = ({ resources }) => run(resources, { old: added });
+      const out = next(next(next({ resources: { old } })));
       expect(out.resources.old).toEqual(out.resources['old-adopting']);
       expect([out.state, recordOn(out.resources.old)]).toEqual(['Progressing', 'adopted']);
     });
@@ -464,7 +480,7 @@ describe('a kind that goes to the other API group', () => {
       const keysWith = (annotations) =>
         Object.keys(run({ old }, { added }, { states: { old: { annotations } } }).resources);
       expect(keysWith(again)).toEqual(['old']);
-      expect(keysWith({ ...again, [`${P}allow-recreate`]: '2026-01-01T00:00:00Z' })).toEqual(['added']);
+      expect(keysWith({ ...again, [`${P}allow-recreate`]: '2026-01-01T00:00:00Z' })).toEqual(['added', 'old']);
     });
 
     test('unless a person has approved another account', () => {

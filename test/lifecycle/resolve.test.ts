@@ -68,7 +68,7 @@ describe('what vanished beside data', () => {
 
   test('goes with a part that has been orphaned, whose move opens no gap', () => {
     const out = run({ old: logs('a', ofApi(ORPHAN)), other: alarm('c') }, { added: namespaced(logs('a')) });
-    expect(out.emitted).toEqual({ added: 'orphan' });
+    expect(out.emitted).toEqual({ added: 'orphan', old: 'orphan' });
   });
 
   test('moves to a new key that has its name in Kubernetes', () => {
@@ -308,7 +308,8 @@ test('a copy that is kept loses only a blank that the provider would resolve, an
     preferredBackupWindow: '',
   });
   const allowed = cluster('a', { annotations: ALLOWED, ...ORPHAN }, blanks);
-  expect(run({ db: allowed }, { added: namespaced(cluster('a')) }).emitted).toEqual({ added: 'orphan' });
+  const added = namespaced(cluster('a'));
+  expect(run({ db: allowed, added }, { added }).emitted).toEqual({ added: 'Cluster' });
 });
 
 test("a part's key that an earlier step gives to another kind is not kept as a part", () => {

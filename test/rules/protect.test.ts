@@ -106,7 +106,7 @@ describe('a key that changes', () => {
     const desired = { bucket: bucket({ name: 'logs' }, 's3.m/v1beta1') };
     const first = passOn({ bucket: live(bucket({ name: 'logs' })) }, desired);
     expect(policiesOf(first)).toEqual({ bucket: 'Orphan' });
-    expect(passOn({ bucket: live(first.resources.bucket) }, desired).resources).toEqual({});
+    expect(keysOf(passOn({ bucket: live(first.resources.bucket) }, desired))).toEqual(['bucket', 'bucket-adopting']);
   });
 });
 
@@ -133,18 +133,18 @@ describe('a renamed key', () => {
       mapValues(first.resources, (one) => live(one)),
       desired,
     );
-    expect(policiesOf(second)).toEqual({ logs: 'Orphan', 'logs-block': 'Orphan' });
+    expect(policiesOf(second)).toEqual({ bucket: 'Orphan', logs: 'Orphan', 'logs-block': 'Orphan' });
     const terminating = passOn(
-      mapValues(second.resources, (one) => live(one, { deleting: true })),
+      mapValues(desired, (_, key) => live(second.resources[key], { deleting: true })),
       desired,
     );
-    expect(policiesOf(terminating)).toEqual(policiesOf(second));
+    expect(policiesOf(terminating)).toEqual({ logs: 'Orphan', 'logs-block': 'Orphan' });
     expect(
       passOn(
         mapValues(second.resources, (one) => live(one)),
         desired,
       ).resources,
-    ).toEqual(desired);
+    ).toEqual({ logs: expect.objectContaining({ spec: desired.logs.spec }), 'logs-block': desired['logs-block'] });
   });
 
   const logs = bucket({ annotations: { [NAME]: 'logs' } });
@@ -185,7 +185,7 @@ describe('a renamed key', () => {
     const { resources } = passOn({ old, alarm: live(alarm) }, desired);
     const next = observe(resources.next, { ready: false });
     expect([Object.keys(resources), keysOf(passOn({ next, alarm: live(alarm) }, desired))]).toEqual([
-      ['alarm', 'next'],
+      ['alarm', 'next', 'old'],
       ['alarm', 'next'],
     ]);
   });

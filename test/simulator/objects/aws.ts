@@ -84,8 +84,9 @@ export class Aws extends AsyncProvider {
   /** From now on the successor answers for the old resource's object, or for its loss. */
   handOver(old, successor) {
     const { wasLost, emptiness, mayKeepOnly } = this.recordOf(old);
+    this.recordOf(successor).mayKeepOnly ??= mayKeepOnly;
     // A copy that the old resource has shown was the step's to report then.
-    Object.assign(this.recordOf(successor), { wasLost, mayKeepOnly }, emptiness === 'due' && { emptiness });
+    Object.assign(this.recordOf(successor), { wasLost }, emptiness === 'due' && { emptiness });
     for (const object of this.objects.values()) if (object.owner === old) object.owner = successor;
   }
 

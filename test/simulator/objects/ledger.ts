@@ -32,11 +32,14 @@ export class Ledger {
     const live = seen.filter(({ was }) => itemOf(was) && !was.metadata.deletionTimestamp);
     const items = live.map(({ was }) => itemOf(was));
     for (const { stored, was } of live) {
-      if (stored.isBeingDeleted) this.aws.letGo(stored, this.#approvedEnd(stored, was));
+      if (stored.isBeingDeleted) this.#noteDeletion(stored, was);
       const now = stored.isBeingDeleted ? this.#successorOf(was) : stored.object;
       if (was.kind in KINDS) this.#noteChanges(stored, was, now, this.#entriesFor(was));
       if (was.kind === 'Object') this.#noteChangesInside(stored, was);
-      if (stored.isBeingDeleted && !hasStopped) this.#noteHandOver(stored, was);
+      const successor = this.#liveSuccessorOf(was);
+      if (successor && stored.isBeingDeleted && !hasStopped) this.aws.handOver(stored, successor);
+      if (successor && !seen.some((one) => one.stored === successor))
+        this.#noteChanges(successor, was, this.#successorOf(was), this.#entriesFor(was));
       // A key that states a name which no resource has is like any other edit, so its object becomes the new item's.
       if (!items.includes(itemOf(stored.object))) this.aws.reassign(stored, itemOf(stored.object));
 
@@ -49,24 +52,19 @@ export class Ledger {
     }
   }
 
-  /**
-   * If Crossplane stops between deleting the old resource and applying the one of the other API group, the step has
-   * nothing to compare an edit with. An author who edits then answers for the object.
-   */
-  noteEdit() {
-    const isLeaving = ({ isBeingDeleted, wasOrphaned }) => isBeingDeleted && wasOrphaned;
-    for (const object of this.aws.objects.values()) if (isLeaving(object.owner)) object.isReleased = true;
-    // So too for an object whose create has yet to end, and which the step has therefore never seen.
-    for (const stored of this.aws.crossplane.objects.values())
-      if (isLeaving(stored)) this.aws.recordOf(stored).departures++;
+  #noteDeletion(stored, was) {
+    const end = this.#approvedEnd(stored, was);
+    this.aws.letGo(stored, end);
+    // A successor may be deleted before the provider has seen it, and so before it owns its object.
+    const object = was.kind in KINDS && this.aws.objects.get(addressOf(was));
+    if (end && object?.item === itemOf(was)) object.isReleased = true;
   }
 
-  #noteHandOver(old, was) {
+  #liveSuccessorOf(was) {
     const isSuccessor = ({ object }) => object.kind === was.kind && typeOf(object) !== typeOf(was);
-    const successor = this.aws.crossplane.referenced.find(
+    return this.aws.crossplane.referenced.find(
       (one) => was.kind in KINDS && isSuccessor(one) && addressOf(one.object) === addressOf(was),
     );
-    if (successor) this.aws.handOver(old, successor);
   }
 
   /** An approved deletion may take some passes, and a copy that is composed meanwhile is no accident. */

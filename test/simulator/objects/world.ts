@@ -59,9 +59,8 @@ export class ObjectWorld extends World {
 
   /** An edit by one of the author's methods, with or without its approval in the same pull request. */
   commit({ edit, position = 0, choice = 0, isApproved = false }) {
-    const [before, wish] = [this.author.desired, this.author.at(position)];
+    const wish = this.author.at(position);
     this.author[edit](wish, choice, isApproved, this.#liveOf(wish.item)?.object);
-    if (!isEqual(before, this.author.desired)) this.ledger.noteEdit();
   }
 
   reuseKey(position) {
@@ -75,9 +74,14 @@ export class ObjectWorld extends World {
     if (stored) this.ledger.annotate(stored, ALLOW_DELETE, 'true');
   }
 
-  /** Only what the step has seen Ready, since nothing else tells a second create from the first. */
+  /**
+   * Only what the step has seen Ready, since nothing else tells a second create from the first. During a move between
+   * API groups both resources would create a copy, so that is left out too.
+   */
   deleteInConsole(position) {
-    const stored = this.#liveOf(this.author.at(position).item);
+    const { item } = this.author.at(position);
+    const stored = this.#liveOf(item);
+    if (stored && !stored.deletesInAws) return;
     if (stored?.object.kind in KINDS && this.#seenReady.get(stored) === creationOf(stored.object))
       this.aws.lose(stored);
   }
