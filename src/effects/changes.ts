@@ -75,7 +75,7 @@ function liveInside(object: Manifest): Manifest | undefined {
   if (!applied) return undefined;
   if (reported) {
     // The copy may be minutes old, so a resource that shows no error may have been created since.
-    const isUnderWay = reported.aws && !isLikelyInAws(reported) && failuresOf(reported).length === 0;
+    const isUnderWay = reported.aws && !hasFinalizer(reported) && failuresOf(reported).length === 0;
     return asIfComposed(isUnderWay ? reported.with(FINALIZERS, [FINALIZER]) : reported, applied.toJSON());
   }
   // A restore from backup drops the status. The Object's finalizer then stands for that of the object inside.
