@@ -417,14 +417,14 @@ export function isExpirable(manifest: Manifest): boolean {
   return manifest.aws !== undefined && expirable.has(typeOf(manifest));
 }
 
-/** What creating `policy` would destroy in `data`, which has been under `former` or under no policy of this XR. */
+/** What `policy` would destroy in `data`, which has been under `former` or under no policy of this XR. */
 export function lossesOfNewPolicy(policy: Manifest, data: Manifest, former: Manifest | undefined): Loss[] {
   const { reportedAs } = subjectOf(policy) ?? {};
   // Rules that were made outside Crossplane may be in force already.
-  const reported = (reportedAs && data.atProvider(reportedAs)) ?? null;
+  const reported = reportedAs ? [data.atProvider(reportedAs) ?? null] : [];
   const harms = allows(policy, 'Create') || allows(policy, 'Update') ? destroying.get(typeOf(policy)) : undefined;
   return (harms ?? []).flatMap(({ field, harm }) => {
-    const from = [former?.parameter(field) ?? null, reported];
+    const from = [former?.parameter(field) ?? null, ...reported];
     const loss = harm.of({ from, to: policy.parameter(field) ?? null, isStated: true });
     return loss ? { field, ...loss } : [];
   });

@@ -17,7 +17,7 @@ import { allows } from '../model/policies.ts';
 import { isObserved, type ObservedResource, type Resource } from '../model/resource.ts';
 import { changesOf, NO_CHANGES, type Changes } from './changes.ts';
 import { containsData, finderIn, wardOf, type Ward } from './data.ts';
-import { newExpiryOf, type NewExpiry } from './expiry.ts';
+import { lossesOfSwitch, newExpiryOf, type NewExpiry } from './expiry.ts';
 import { kindOf, renamesAmong, shiftsIn, unnamedShifts, type Rename, type Shift } from './renames.ts';
 import { heirsOf, isNamesake, isNew, successionsOf, type Succession } from './succession.ts';
 
@@ -93,7 +93,7 @@ export function assess(
         // Every change of a kind with revisions is a new revision, which its own rule registers.
         refused: hasRevisions(manifest) ? [] : refusedChanges(manifest, observed),
         repointings,
-        losses,
+        losses: [...losses, ...lossesOfSwitch(resource, composition)],
         predecessors: bySuccessor.get(resource) ?? [],
         namesakes: named.filter((old) => isNamesake(old.resource.observed, manifest)),
         // A successor's rules are among the changes that its predecessor hands over.

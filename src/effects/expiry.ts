@@ -1,10 +1,14 @@
-// A policy such as a bucket's lifecycle is a resource of its own, so merely composing one can expire old data.
+// A policy such as a bucket's lifecycle is a resource of its own, so merely composing or naming one can expire old data.
+import { isInAws } from '../aws/existence.ts';
 import { typeOf } from '../aws/facts/index.ts';
 import { asLive, isInSamePlace, namesInAws } from '../aws/identity.ts';
 import { isExpirable, lossesOfNewPolicy, subjectOf, type Loss } from '../aws/losses.ts';
 import { NO_EXPIRY } from '../model/annotations.ts';
 import { groupByEach, once } from '../model/collections.ts';
 import type { Composition } from '../model/composition.ts';
+import { asText } from '../model/json.ts';
+import type { Manifest } from '../model/manifest.ts';
+import { allows } from '../model/policies.ts';
 import { linkOf, Targets } from '../model/references.ts';
 import { isAvailable, isObserved, type ObservedResource, type Resource } from '../model/resource.ts';
 
@@ -25,6 +29,30 @@ export function newExpiryOf(policy: Resource, composition: Composition): NewExpi
   if (!former && !data.observed.annotation(NO_EXPIRY)) return undefined;
   const losses = lossesOfNewPolicy(policy.manifest, data.observed, former?.observed);
   return losses.length > 0 ? { incumbent: former ?? data, losses } : undefined;
+}
+
+const BROKERS = { service: 'kafka', kind: 'Cluster' };
+const CONFIGURATION = { service: 'kafka', kind: 'Configuration' };
+const CONFIGURATION_ARN = 'configurationInfo.arn';
+
+/** What an MSK cluster would expire on going to another Configuration. Only those of this XR can be read. */
+export function lossesOfSwitch({ manifest, observed }: Resource, composition: Composition): Loss[] {
+  if (!manifest.is(BROKERS) || !isInAws(observed) || !allows(manifest, 'Update')) return [];
+  const wanted = asText(manifest.forProvider(CONFIGURATION_ARN));
+  const running = [observed.forProvider(CONFIGURATION_ARN), observed.atProvider(CONFIGURATION_ARN)]
+    .map(asText)
+    .filter(Boolean);
+  if (!wanted || running.includes(wanted)) return [];
+  const [next, former] = [wanted, running[0]].map((arn) =>
+    arn ? composition.indexed(configurationsByArn).get(arn) : undefined,
+  );
+  if (!next || (running.length > 0 && !former)) return [];
+  return lossesOfNewPolicy(next, observed, former).map((loss) => ({ ...loss, field: 'configurationInfo' }));
+}
+
+function configurationsByArn({ resources }: Composition): ReadonlyMap<string | undefined, Manifest> {
+  const live = resources.flatMap(({ observed }) => (observed?.is(CONFIGURATION) ? observed : []));
+  return new Map(live.map((one) => [asText(one.atProvider('arn')), one]));
 }
 
 /** Whether the XR has been complete, and so in use, with no policy on this data, and has had none since. */

@@ -1,5 +1,6 @@
 // A lifecycle policy is a resource of its own, so a new one can expire data that has been there for years.
 import { describe, expect, test } from 'vitest';
+import { mapValues } from '../support/pass.ts';
 import { P } from '../support/resources.ts';
 import { alarm, bucket, namespaced, of, OFF, REPLACING, run } from './fixtures.ts';
 
@@ -113,5 +114,33 @@ describe("a repository's policy", () => {
       ['Replacing'],
       ['Replacing'],
     ]);
+  });
+});
+
+describe('an MSK cluster that goes to another Configuration', () => {
+  const keeping = (hours) =>
+    of('kafka/v1beta1', 'Configuration')(undefined, {}, { serverProperties: `log.retention.hours=${hours}` });
+  const on = (arn) => of('kafka/v1beta3', 'Cluster')(undefined, {}, arn && { configurationInfo: { arn, revision: 1 } });
+  const all = { day: keeping(24), month: keeping(720), year: keeping(8760) };
+  const states = mapValues(all, (_, arn) => ({ atProvider: { arn, latestRevision: 1 } }));
+  const switching = (from, to, allowChange) =>
+    run({ ...all, it: on(from) }, { ...all, it: on(to) }, { states, input: { allowChange } });
+
+  test.each([
+    ['year', 'month', 720],
+    [undefined, 'day', 24],
+  ])('is held between %s and %s, until that is approved', (from, to, hours) => {
+    const entry = `configurationInfo=log.retention.hours:${hours}`;
+    expect(switching(from, to).message).toContain(`allowChange: ["${entry}"]`);
+    expect(switching(from, to, [entry]).resources.it.spec).toEqual(on(to).spec);
+  });
+
+  test.each([
+    ['day', 'day'],
+    ['month', 'year'],
+    [undefined, 'month'],
+    ['elsewhere', 'day'],
+  ])('goes from %s to %s', (from, to) => {
+    expect(switching(from, to).resources.it.spec).toEqual(on(to).spec);
   });
 });
