@@ -3,6 +3,7 @@
 import { createHash } from 'node:crypto';
 import { ADOPTED, createdAt } from '../aws/existence.ts';
 import { factsOf } from '../aws/facts/index.ts';
+import { asLive, namesInAws, samenessOf } from '../aws/identity.ts';
 import { generatedSecretOf, hasOneTimeSecret, holdsData } from '../aws/kinds.ts';
 import type { Application, Removal } from '../effects/assess.ts';
 import { mayContainData, wrappedIn } from '../effects/data.ts';
@@ -16,6 +17,8 @@ import {
   ORPHAN_OF,
   SETTLING,
 } from '../model/annotations.ts';
+import { groupByEach } from '../model/collections.ts';
+import { kubectl } from '../model/commands.ts';
 import type { Composition } from '../model/composition.ts';
 import type { Findings } from '../model/finding.ts';
 import { asObject } from '../model/json.ts';
@@ -51,6 +54,12 @@ export const MOVE_FINDINGS = {
       state === 'held'
         ? 'This spec applies once the resource has moved to this key.'
         : `This resource is ${state} until the one that it takes over from is gone.`,
+  },
+  AwaitingOrphan: {
+    severity: 'progressing',
+    meaning: 'The key is back while its orphan is still terminating.',
+    message: (orphan: Manifest) =>
+      `This resource is withheld until its orphaned predecessor is gone. If that is paused, unpause it: \`${kubectl('get', orphan)}\``,
   },
   NamedApart: {
     severity: 'repair',
@@ -130,7 +139,9 @@ export function handOver(log: Log<typeof MOVE_FINDINGS>, removal: Removal, adopt
     return;
   }
   const awaits = awaitsSuccessor(removal);
-  const edit = awaits ? keep(withoutUpdate(asObserved(old))) : orphaning(old, log.composition);
+  const edit = awaits
+    ? keep(asOrphanOf(log.composition, withoutUpdate(asObserved(old))))
+    : orphaning(old, log.composition);
   log.edit(old, { ...edit, ...(old.authored && { holds: true }) }, 'Moving', successor.key, 'is orphaned');
   if (awaits && successors.includes(old)) startBeside(log, old, adoptsData);
   // Once the old key is gone, earlier steps see nothing until the new resource is Ready. They never read a part.
@@ -158,31 +169,59 @@ function startBeside(log: Log<typeof MOVE_FINDINGS>, { key, manifest }: Resource
   const beside = log.composition.ensure(besideOf(key));
   if (beside.authored ?? beside.observed) return;
   const successor = asSuccessor(manifest, adoptsData).withAnnotation(MOVING_TO, key);
-  log.edit(beside, { ...keep(successor), holds: true }, 'Moving', key, 'moves');
+  const orphan = orphanInTheWay({ key: beside.key, manifest }, log.composition);
+  if (orphan) log.edit(beside, holdBack(beside), 'AwaitingOrphan', orphan);
+  else log.edit(beside, { ...keep(successor), holds: true }, 'Moving', key, 'moves');
 }
 
 const besideOf = (key: string): string => `${key}-adopting`;
 
-/** Once a successor has started beside an orphan, the orphan goes, and the successor waits to move to its key. */
+/** An orphan goes once its successor exists, whatever has become of their keys. One beside it waits for its key. */
 export function makeWayForSuccessor(log: Log<typeof MOVE_FINDINGS>, old: ObservedResource): void {
   const { key, authored, observed } = old;
-  const beside = log.composition.get(besideOf(key));
-  const started = beside?.authored ? undefined : beside?.observed;
-  if (!beside || started?.annotation(MOVING_TO) !== key || !started.isOfSameType(authored) || started.isBeingDeleted)
-    return;
-  const manifest = asObserved({ observed: started, authored });
-  log.edit(beside, { manifest, request: { to: 'move', manifest }, holds: true }, 'Moving', key, 'moves');
-  if (!isOrphaned(observed)) return;
-  log.edit(old, { ...retire(observed), holds: true }, 'Moving', beside.key, 'is orphaned');
-  log.composition.gaps.push(gapOf('protect', old, 'never'));
+  const beside = authored && log.composition.get(besideOf(key));
+  const isWaiting =
+    beside &&
+    isObserved(beside) &&
+    !beside.authored &&
+    !beside.observed.isBeingDeleted &&
+    beside.observed.annotation(MOVING_TO) === key &&
+    beside.observed.isOfSameType(authored);
+  if (isWaiting) {
+    const manifest = asObserved({ observed: beside.observed, authored });
+    log.edit(beside, { manifest, request: { to: 'move', manifest }, holds: true }, 'Moving', key, 'moves');
+  }
+  const successor = isOrphaned(observed) && (isWaiting ? beside : takerOf(observed, log.composition));
+  if (!successor) return;
+  log.edit(old, { ...retire(observed), ...(authored && { holds: true }) }, 'Moving', successor.key, 'is orphaned');
+  if (authored) log.composition.gaps.push(gapOf('protect', old, 'never'));
+}
+
+/** The live resource of the other API group that has taken over from one that the step has orphaned. */
+function takerOf(orphan: Manifest, composition: Composition): Resource | undefined {
+  if (!orphan.label(ORPHAN_OF)) return undefined;
+  return namesInAws(asLive(orphan))
+    .flatMap((name) => composition.indexed(takersByName).get(name) ?? [])
+    .find(({ observed }) => !observed.isOfSameType(orphan) && samenessOf(asLive(orphan), asLive(observed)) === 'same');
+}
+
+function takersByName({ resources }: Composition): ReadonlyMap<string, readonly ObservedResource[]> {
+  const staying = resources
+    .filter(isObserved)
+    .filter(({ observed }) => !observed.isBeingDeleted && !observed.label(ORPHAN_OF));
+  return groupByEach(staying, ({ observed }) => namesInAws(asLive(observed)));
 }
 
 /** Labels a resource as it is orphaned, because Crossplane stops showing it once it is deleted. */
-export function orphaning(old: ObservedResource, { composite }: Composition): Edit {
+export function orphaning(old: ObservedResource, composition: Composition): Edit {
   const edit = retireAsOrphan(old);
   const prepared = edit.request?.manifest;
   if (!prepared || !isWorthSparing(old.observed) || isOrphaned(old.observed)) return edit;
-  return retire(prepared.with(['metadata', 'labels', ORPHAN_OF], orphanLabelOf(composite.observed)));
+  return retire(asOrphanOf(composition, prepared));
+}
+
+function asOrphanOf({ composite }: Composition, manifest: Manifest): Manifest {
+  return manifest.with(['metadata', 'labels', ORPHAN_OF], orphanLabelOf(composite.observed));
 }
 
 function isWorthSparing(manifest: Manifest): boolean {
@@ -195,7 +234,10 @@ function isWorthSparing(manifest: Manifest): boolean {
 const orphanLabelOf = ({ type, namespace, name }: Manifest): string => hashOf([type, namespace, name]);
 
 /** A paused resource terminates until it is unpaused, and a key that comes back gets the same name as before. */
-export function orphanInTheWay({ key, manifest }: Resource, composition: Composition): Manifest | undefined {
+export function orphanInTheWay(
+  { key, manifest }: Pick<Resource, 'key' | 'manifest'>,
+  composition: Composition,
+): Manifest | undefined {
   if (!isWorthSparing(manifest)) return undefined;
   const label = orphanLabelOf(composition.composite.observed);
   const orphans = composition.requireLike(`orphans-${manifest.type}`, manifest, { [ORPHAN_OF]: label }) ?? [];

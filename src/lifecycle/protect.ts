@@ -202,12 +202,6 @@ const findings = {
     meaning: 'A move between API groups waits until `CreatedAgain` is acknowledged.',
     message: `This resource moves to the other API group once ${ALLOW_RECREATE} says that its data has been seen to.`,
   },
-  AwaitingOrphan: {
-    severity: 'progressing',
-    meaning: 'The key is back while its orphan is still terminating.',
-    message: (orphan: Manifest) =>
-      `This resource is withheld until its orphaned predecessor is gone. If that is paused, unpause it: \`${kubectl('get', orphan)}\``,
-  },
   CannotOrphan: {
     severity: 'blocked',
     meaning: '`destroy: false` needs a managed resource.',

@@ -88,22 +88,24 @@ export function resolve(composition: Composition, effects: Effects, setting: Set
 function resolveKeys({ effects, protect, parts }: Table): Set<Resource> {
   const isEnabled = (resource: Resource): boolean => protect.optionsOf(resource).enabled;
   const shifted = new Set<Resource>();
+  // Has a successor in the other API group: the orphan is deleted.
+  const open = undecided(effects.removals).map(({ resource }) => resource);
+  for (const resource of open) makeWayForSuccessor(protect, resource);
+  const settled = new Set<Resource>(open.filter(({ request }) => request));
   // Shifts a list: every key that is involved is held.
   for (const shift of effects.shifts.filter(({ claimant, holder }) => isEnabled(claimant) || isEnabled(holder))) {
-    for (const resource of [shift.claimant, shift.holder].filter((one) => !shifted.has(one))) {
+    for (const resource of [shift.claimant, shift.holder].filter((one) => !shifted.has(one) && !settled.has(one))) {
       shifted.add(resource);
       protect.edit(resource, lasting(holdBack(resource)), 'ShiftHeld', shift);
     }
   }
   // Renames a key, by `moved` or by stating the object's name: the same object gets the new key.
-  for (const old of effects.removals.filter(({ resource }) => !shifted.has(resource))) {
+  for (const old of effects.removals.filter(({ resource }) => !shifted.has(resource) && !settled.has(resource))) {
     const { resource, heir } = old;
     const [asked] = resource.movedTo;
     if (heir && involvesPart(old)) move(parts, resource, heir);
     else if (heir && (isEnabled(resource) || (asked ?? resource.observed.annotation(MOVING_TO))))
       move(protect, resource, heir);
-    // Goes to the other API group under its key: the old resource goes once its successor has started beside it.
-    else if (resource.authored) makeWayForSuccessor(protect, resource);
   }
   // Uses a key again that an object has moved away from: the new resource gets a name of its own.
   nameApart(

@@ -460,6 +460,12 @@ describe('a kind that goes to the other API group', () => {
       expect([out.state, recordOn(out.resources.old)]).toEqual(['Progressing', 'adopted']);
     });
 
+    test('and goes once that exists, even if its key has changed meanwhile', () => {
+      const [named, successor] = [bucket('a', { deletionPolicy: 'Orphan' }), namespaced(bucket('a', { name: 'logs' }))];
+      const { resources } = run({ old: named }, { added: successor });
+      expect(Object.keys(run(resources, { old: successor }).emitted)).toEqual(['added']);
+    });
+
     test('so that an empty copy is reported', () => {
       const { resources } = run({ old }, { added });
       expect(run(resources, { added }, { states: { added: { annotations: CREATED } } }).codes).toContain(
