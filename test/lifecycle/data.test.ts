@@ -323,3 +323,12 @@ describe('a resource that the provider creates again', () => {
     expect(after(bucket('a'), FIRST, allowed(time))).toEqual([undefined, SECOND]);
   });
 });
+
+test("an XR with a volume's claim is guarded until its deletion is allowed", () => {
+  const claim = { apiVersion: 'v1', kind: 'PersistentVolumeClaim', spec: {} };
+  const conditionOf = ({ response }) => response.conditions.find(({ type }) => type === 'HoldsAwsData').reason;
+  const xr = { metadata: { annotations: ALLOWED }, status: { conditions: [{ type: 'HoldsAwsData', status: 'True' }] } };
+  const opening = run({ claim }, { claim }, { xr });
+  const passes = [run({ claim }, { claim }), opening, run(opening.resources, { claim }, { xr })];
+  expect(passes.map(conditionOf)).toEqual(['HoldsData', 'Opening', 'DeletionAllowed']);
+});
