@@ -44,7 +44,7 @@ jobs:
       fail-fast: false
       matrix:
         include:
-          - { script: 'test:crds', args: -- --exclude test/crds/facts.test.ts }
+          - { script: 'test:crds', args: "-- --exclude='test/crds/{facts,validity}.test.ts'" }
           - { script: 'test:render' }
           - { script: 'test:cluster' }
           - { script: 'test:package' }

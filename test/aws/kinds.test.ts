@@ -1,6 +1,6 @@
 import { readdirSync, readFileSync } from 'node:fs';
 import { expect, test } from 'vitest';
-import { RECORDS_FOLDER } from '../../scripts/fact-records.ts';
+import { RECORDS_FOLDER } from '../../scripts/facts/records.ts';
 import { KINDS_FILE, kindsPage } from '../../scripts/kinds-page.ts';
 import { factsOf, fieldFacts } from '../../src/aws/facts/index.ts';
 import { readRecords } from '../../src/aws/facts/records.ts';

@@ -1,11 +1,11 @@
-import { readdirSync, readFileSync } from 'node:fs';
+import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { factRecords, RECORDS_FOLDER } from '../../scripts/fact-records.ts';
 import { RULES } from '../../src/rules/index.ts';
 import { mapValues, pass } from '../support/pass.ts';
 import { observe } from '../support/resources.ts';
-import { describeReleases, releasePath } from './releases.ts';
+import { fieldOf } from './records.ts';
+import { describeReleases } from './releases.ts';
 
 const FACTS = process.env.PROVIDER_FACTS;
 
@@ -35,13 +35,6 @@ function healthy(resource) {
 describeReleases(
   'the facts',
   () => {
-    test('the records are current (if not: npm run generate:facts)', () => {
-      const wanted = factRecords(releasePath(''), FACTS);
-      expect(readdirSync(RECORDS_FOLDER).sort()).toEqual([...wanted.keys()].sort());
-      const stale = [...wanted].filter(([name, text]) => readFileSync(join(RECORDS_FOLDER, name), 'utf8') !== text);
-      expect(stale.map(([name]) => name)).toEqual([]);
-    });
-
     test("the provider's own examples, once healthy, draw no finding from protect, immutable and drift", () => {
       const files = Object.entries(JSON.parse(readFileSync(join(FACTS, 'v2.6.0-examples.json'), 'utf8')));
       const found = files.flatMap(([file, resources]) => {
@@ -61,4 +54,43 @@ describeReleases(
     });
   },
   ['PROVIDER_CRDS', 'PROVIDER_FACTS'],
+);
+
+/** What lets a rule act must hold in this release. What makes a rule careful must be recorded if this release has it. */
+function* faultsAgainstSchema(ours, theirs) {
+  const immutable = theirs.immutable === 'region' ? 'always' : theirs.immutable;
+  if (ours.immutable !== 'sometimes' && ours.immutable !== immutable) yield 'immutable';
+  if (ours.default !== undefined && ours.default !== theirs.default) yield 'default';
+  if (!ours.hook && (theirs.suppress ?? theirs.stateFunc ?? theirs.semanticEquality ?? theirs.upjetDiff)) yield 'hook';
+  if (!ours.computed && theirs.computed) yield 'computed';
+  if (ours.collection !== 'set' && theirs.collection === 'set') yield 'collection';
+}
+
+describeReleases(
+  'the records, beside what another program read of the same schemas',
+  () => {
+    test.each([
+      ['v1.23.0', (field) => field.clusterScoped ?? field],
+      ['v2.6.0', (field) => field],
+    ])('hold for %s', (release, scoped) => {
+      const kinds = JSON.parse(readFileSync(join(FACTS, `${release}.json`), 'utf8'));
+      const pairs = Object.entries(kinds).flatMap(([id, { fields }]) =>
+        Object.entries(fields)
+          .filter(([path, theirs]) => fieldOf(id, path) && !theirs.upjetOnly && !theirs.unknown)
+          .map(([path, theirs]) => ({ name: `${id} ${path}`, ours: scoped(fieldOf(id, path)), theirs })),
+      );
+      const faults = pairs.flatMap(({ name, ours, theirs }) =>
+        Array.from(faultsAgainstSchema(ours, theirs), (fact) => `${name}: ${fact}`),
+      );
+      expect(faults).toEqual([]);
+
+      // A field that is immutable in only some releases is not held, which must stay the exception.
+      const immutable = pairs.filter(({ theirs }) => theirs.immutable === 'always');
+      expect(immutable.length).toBeGreaterThan(2000);
+      expect(immutable.filter(({ ours }) => ours.immutable === 'always').length / immutable.length).toBeGreaterThan(
+        0.95,
+      );
+    });
+  },
+  ['PROVIDER_FACTS'],
 );
