@@ -16,4 +16,6 @@ export const RELEASES: readonly Release[] = [
   { ref: 'v1.23.0', terraform: '5.82.2' },
   { ref: 'v2.0.0' },
   { ref: 'v2.6.0', terraform: '6.34.0' },
+  // The main branch of 5 August 2026, on its way to v2.7. It has Terraform's 6.55.0, and 6.46.0 was the nearest at hand.
+  { ref: '75a4c57162d00616f8fb480f9153df5fa55b5a26', terraform: '6.46.0' },
 ];

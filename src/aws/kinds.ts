@@ -25,7 +25,7 @@ export const DATA_KINDS: KindList = {
     elasticache/Cluster elasticache/ReplicationGroup elasticache/ServerlessCache memorydb/Cluster
     memorydb/MultiRegionCluster`,
   'Search indexes and catalogs': `
-    athena/Database bedrockagentcore/Memory cloudsearch/Domain elasticsearch/Domain
+    athena/Database bedrockagentcore/Harness bedrockagentcore/Memory cloudsearch/Domain elasticsearch/Domain
     glue/CatalogDatabase glue/CatalogTable glue/Registry glue/Schema kendra/Index location/GeofenceCollection
     location/Tracker opensearch/Domain opensearchserverless/Collection s3vectors/Index s3vectors/VectorBucket
     sagemaker/FeatureGroup schemas/Registry schemas/Schema`,

@@ -23,9 +23,11 @@ describe('a field', () => {
     });
   });
 
-  test('of a cluster-scoped kind is immutable only if both releases say so', () => {
-    expect(fieldFacts(of('ec2.m/v1beta1', 'VPCEndpoint'), 'privateDnsEnabled').immutable).toBe('always');
-    expect(fieldFacts(of('ec2/v1beta2', 'VPCEndpoint'), 'privateDnsEnabled').immutable).toBe('sometimes');
+  test('is immutable only if all releases that have its API group say so', () => {
+    expect(fieldFacts(of('elb.m/v1beta1', 'LBSSLNegotiationPolicy'), 'attribute.name').immutable).toBe('always');
+    expect(fieldFacts(of('elb/v1beta1', 'LBSSLNegotiationPolicy'), 'attribute.name').immutable).toBe('sometimes');
+    // v2.6 refuses every change of this field, and v2.7 only some.
+    expect(fieldFacts(of('ec2.m/v1beta1', 'VPCEndpoint'), 'privateDnsEnabled').immutable).toBe('sometimes');
   });
 
   test('is named as users spell it', () => {
@@ -58,8 +60,13 @@ test.each([
   expect([factsOf(of(api, kind)), unknownFields(of(api, kind, { a: 1 }))]).toEqual([undefined, []]);
 });
 
-test('an override adds to the records', () => {
-  expect(JSON.parse(readRecords('account')).PrimaryContact).toBeUndefined();
-  expect(factsOf(of('account/v1beta1', 'PrimaryContact')).externalName).toBe('provider');
-  expect(Object.keys(OVERRIDES).filter((service) => !readRecords(service))).toEqual([]);
+test('an override corrects a field that its record has', () => {
+  const lacking = Object.entries(OVERRIDES).flatMap(([service, kinds]) =>
+    Object.entries(kinds).flatMap(([kind, { fields }]) =>
+      Object.keys(fields).filter((path) => !JSON.parse(readRecords(service))[kind].fields[path]),
+    ),
+  );
+  expect(lacking).toEqual([]);
+  expect(JSON.parse(readRecords('elbv2')).LBListenerRule.fields.action.hook).toBe('other');
+  expect(fieldFacts(of('elbv2/v1beta2', 'LBListenerRule'), 'action').hook).toBeUndefined();
 });

@@ -362,10 +362,10 @@ describe('warnings', () => {
     ],
     [
       'AwsValueUnstated',
-      SSE,
-      { rule: [{ bucketKeyEnabled: true }] },
-      { atProvider: { rule: [{ bucketKeyEnabled: true, blockedEncryptionTypes: ['NONE'] }] } },
-      'rule[0].blockedEncryptionTypes',
+      'elbv2/v1beta2 LBTargetGroup',
+      { healthCheck: { path: '/' } },
+      { atProvider: { healthCheck: { path: '/', interval: 10 } } },
+      'healthCheck.interval',
     ],
     [
       'BareTaskFamily',

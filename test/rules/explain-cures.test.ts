@@ -121,9 +121,9 @@ test.each([
   ],
   [
     'a refusal of a value in a Secret',
-    ['secretsmanager/v1beta1 SecretVersion', { secretStringSecretRef: { name: 'a', namespace: 'b', key: 'c' } }],
-    { atProvider: { id: 'a' }, error: refusedUpdate('secret_string') },
-    /the value in the Secret of spec\.forProvider\.secretStringSecretRef cannot .* its earlier value/,
+    ['secretsmanager/v1beta1 SecretVersion', { secretBinarySecretRef: { name: 'a', namespace: 'b', key: 'c' } }],
+    { atProvider: { id: 'a' }, error: refusedUpdate('secret_binary') },
+    /the value in the Secret of spec\.forProvider\.secretBinarySecretRef cannot .* its earlier value/,
     'what AWS has',
   ],
   [

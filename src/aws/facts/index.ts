@@ -127,10 +127,10 @@ function parseService(service: string): ReadonlyMap<string, KnownKind> | undefin
   if (text === undefined) return undefined;
   const records = JSON.parse(text) as Record<string, KindRecord>;
   const kinds = new Map<string, KnownKind>();
-  for (const kind of Object.keys({ ...records, ...OVERRIDES[service] })) {
+  for (const [kind, record] of Object.entries(records)) {
     kinds.set(kind, {
       type: `${service}/${kind}`,
-      record: records[kind] ?? {},
+      record,
       override: OVERRIDES[service]?.[kind],
       byVersion: new Map(),
       byApi: new WeakMap(),
@@ -146,16 +146,14 @@ function resolve({ record, override }: KnownKind, version: string, namespaced: b
     !isKnownVersion ? undefined : typeof fact === 'string' ? fact : fact?.[version];
   const blocks = new Map<string, { fields?: Map<string, FieldFacts> }>([['', {}]]);
   // A block is listed before its own fields.
-  for (const path of Object.keys({ ...record.fields, ...override?.fields })) {
-    const written = record.fields?.[path] ?? {};
+  for (const [path, written] of Object.entries(record.fields ?? {})) {
     const { shape, required, link, fills, needsNoKey, clusterScoped, ...behaviour }: FieldRecord =
       typeof written === 'string' ? { shape: written } : written;
-    const { shape: shapes = shape, ...overridden } = override?.fields?.[path] ?? {};
     const field = {
       ...(namespaced ? behaviour : (clusterScoped ?? behaviour)),
       ...(link && { link, fills, fields: fieldsOfLink({ link, needsNoKey }, namespaced), notInStatus: true as const }),
-      ...overridden,
-      shape: inVersion(shapes),
+      ...override?.fields[path],
+      shape: inVersion(shape),
       required: inVersion(required),
     };
     const dot = path.lastIndexOf('.');
@@ -163,10 +161,7 @@ function resolve({ record, override }: KnownKind, version: string, namespaced: b
     (block.fields ??= new Map()).set(path.slice(dot + 1), field);
     blocks.set(path, field);
   }
-  const { externalName, externalNameIsId } = {
-    ...(namespaced ? record : (record.clusterScoped ?? record)),
-    ...override,
-  };
+  const { externalName, externalNameIsId } = namespaced ? record : (record.clusterScoped ?? record);
   const { terraform, isReferredTo, versions } = record;
   return { terraform, isReferredTo, versions, externalName, externalNameIsId, fields: blocks.get('')?.fields };
 }

@@ -1,9 +1,9 @@
-// Facts that the generated records lack or get wrong. Each is laid over its record, field by field.
-import type { FieldRecord, Naming } from './record.ts';
+// Facts that the generated records get wrong, or state too roughly. Each is laid over its record, field by field.
+import type { Behaviour } from './record.ts';
 
-export interface Override extends Naming {
+export interface Override {
   readonly source: string;
-  readonly fields?: Readonly<Record<string, FieldRecord>>;
+  readonly fields: Readonly<Record<string, Behaviour>>;
 }
 
 const LOWER_CASE_PARAMETERS: Override = {
@@ -22,7 +22,7 @@ const partlyCompared = (block: string): Override => ({
   fields: { [block]: { hook: 'other' } },
 });
 
-const withHook = (hook: FieldRecord['hook'], paths: readonly string[]): Override['fields'] =>
+const withHook = (hook: Behaviour['hook'], paths: readonly string[]): Override['fields'] =>
   Object.fromEntries(paths.map((path) => [path, { hook }]));
 
 /** The hooks of these immutable fields take only a blank, or the same value written in another way, as no change. */
@@ -48,12 +48,6 @@ const both = (a: Override, b: Override): Override => ({
 });
 
 export const OVERRIDES: Readonly<Record<string, Readonly<Record<string, Override>>>> = {
-  account: {
-    PrimaryContact: {
-      source: "provider-upjet-aws's table of external names, where the kind was added after v2.6.0",
-      externalName: 'provider',
-    },
-  },
   acm: {
     Certificate: {
       source: "Terraform's plan against moto, which is empty although the state has domainName in the list too",
@@ -99,26 +93,16 @@ export const OVERRIDES: Readonly<Record<string, Readonly<Record<string, Override
       fields: { cidr: { immutable: 'sometimes' } },
     },
   },
-  ecs: {
-    TaskDefinition: {
-      source: "provider-upjet-aws's CRDs after v2.6.0, and aws_ecs_task_definition's schema in terraform-provider-aws",
-      fields: {
-        'volume.s3filesVolumeConfiguration': {
-          shape: { 'm.v1beta1': 'object', v1beta1: 'objects', v1beta2: 'object' },
-          immutable: 'count',
-          collection: 'list',
-        },
-        'volume.s3filesVolumeConfiguration.accessPointArn': { shape: 'string', immutable: 'always' },
-        'volume.s3filesVolumeConfiguration.fileSystemArn': { shape: 'string', immutable: 'always' },
-        'volume.s3filesVolumeConfiguration.rootDirectory': { shape: 'string', immutable: 'always', default: '/' },
-        'volume.s3filesVolumeConfiguration.transitEncryptionPort': { shape: 'number', immutable: 'always', default: 0 },
-      },
-    },
-  },
   elasticache: { Cluster: respelled('port'), ReplicationGroup: respelled('port') },
   elasticsearch: { Domain: namedByArn('encryptAtRest.kmsKeyId') },
-  // The hooks hide every change of a Lambda's target group, but AWS reports these fields of one as blank.
-  elbv2: { LBTargetGroup: respelled('port', 'protocol', 'vpcId') },
+  elbv2: {
+    LBListenerRule: {
+      source: "provider-upjet-aws's diff hook for the kind, which only overlooks a blank ARN beside a forward block",
+      fields: { action: { hook: undefined }, 'action.targetGroupArn': { hook: 'spelling' } },
+    },
+    // The hooks hide every change of a Lambda's target group, but AWS reports these fields of one as blank.
+    LBTargetGroup: respelled('port', 'protocol', 'vpcId'),
+  },
   evidently: { Feature: namedByArn('project') },
   glue: { CatalogTable: uncounted('partitionIndex') },
   iam: {
@@ -130,6 +114,11 @@ export const OVERRIDES: Readonly<Record<string, Readonly<Record<string, Override
     Function: {
       source: "Terraform's resource, whose hook on the block only takes an empty one for none",
       fields: { environment: { hook: 'emptyBlock' } },
+    },
+    LayerVersion: {
+      source:
+        "the fields' DiffSuppressFuncs in terraform-provider-aws 6.46.0, which only overlook a blank in the state",
+      fields: withHook('spelling', ['filename', 's3Bucket', 's3Key', 's3ObjectVersion']),
     },
   },
   lightsail: { Instance: respelled('keyPairName') },
@@ -146,8 +135,8 @@ export const OVERRIDES: Readonly<Record<string, Readonly<Record<string, Override
   opensearch: { Domain: namedByArn('encryptAtRest.kmsKeyId') },
   rds: {
     Cluster: both(respelled('engineMode', 'snapshotIdentifier'), {
-      source: "provider-upjet-aws's CRDs after v2.6.0",
-      fields: { autoMinorVersionUpgrade: { shape: 'boolean', computed: true } },
+      source: 'the pull requests that add the field to terraform-provider-aws, whose 6.46.0 lacks it',
+      fields: { autoMinorVersionUpgrade: { hook: undefined, computed: true } },
     }),
     ClusterParameterGroup: LOWER_CASE_PARAMETERS,
     ParameterGroup: LOWER_CASE_PARAMETERS,

@@ -42,6 +42,14 @@ describe('an unknown field', () => {
     ]);
   });
 
+  test.each([
+    managed('s3/v1beta2', 'Bucket', { region, bucketNamespace: 'account-regional' }),
+    managed('kinesis/v1beta2', 'Stream', { region, warmThroughputMibPs: 10 }),
+    managed('bedrockagentcore/v1beta1', 'PolicyEngine', { region, name: 'main' }),
+  ])('is none if provider v2.7 has it: $kind', async (it) => {
+    expect(await plan({ it }, {})).toMatchObject({ status: 0, codes: [] });
+  });
+
   test('is none if the live resource has it, from a later release', async () => {
     const q = queue({ fromTheFuture: 1 });
     expect(await plan({ q }, { q: healthy(q) })).toMatchObject({ status: 0, changes: [] });
