@@ -10,7 +10,10 @@ import { listOf } from '../../model/prose.ts';
 import type { Resource } from '../../model/resource.ts';
 import { suggest } from '../../model/suggest.ts';
 import type { Slot } from '../stack.ts';
-import type { Change } from './changes.ts';
+import type { Change, Setting } from './changes.ts';
+import { isTakenIn } from './later-release.ts';
+
+const IF_LATER = "If your provider is newer and has it, add the kind's CRD to the dump.";
 
 export const PLAN = {
   name: 'plan',
@@ -19,7 +22,7 @@ export const PLAN = {
       severity: 'blocked',
       meaning: 'No known release of the kind has the field.',
       message: (path: string, kind: string, hint: string) =>
-        `No known release of ${kind} has ${path}, so Crossplane would fail to apply the XR's resources.${hint}`,
+        `No known release of ${kind} has ${path}, so Crossplane would fail to apply the XR's resources.${hint} ${IF_LATER}`,
     },
     WrongType: {
       severity: 'blocked',
@@ -39,7 +42,7 @@ export const PLAN = {
       meaning: 'No known release serves the kind in this API version.',
       message: (kind: string, apiVersion: string, versions: readonly string[]) =>
         `No known release serves ${kind} in ${apiVersion}. ` +
-        (versions.length > 0 ? `Its versions are ${listOf(versions)}.` : 'Check its API group.'),
+        (versions.length > 0 ? `Its versions are ${listOf(versions)}. ${IF_LATER}` : 'Check its API group.'),
     },
     MalformedResource: {
       severity: 'blocked',
@@ -133,13 +136,9 @@ function faultOf(manifest: Manifest): string | undefined {
 }
 
 /** What the API server or the provider would make of the fields of each resource. */
-export function checkFields(
-  resources: readonly Resource[],
-  changes: readonly Change[],
-  isInstalled: boolean,
-): Finding[] {
+export function checkFields(resources: readonly Resource[], changes: readonly Change[], setting: Setting): Finding[] {
   const ofSpecs = resources.flatMap((resource) =>
-    Array.from(checkSpec(resource, isInstalled), (said) => findingOf(resource.key, ...said)),
+    Array.from(checkSpec(resource, setting), (said) => findingOf(resource.key, ...said)),
   );
   const ofChanges = changes.flatMap(({ key, action, fields }) => {
     const unsure = fields.filter(({ isRefused }) => isRefused === 'maybe').map(({ path }) => formatPath(path));
@@ -148,7 +147,7 @@ export function checkFields(
   return [...ofSpecs, ...ofChanges];
 }
 
-function* checkSpec(resource: Resource, isInstalled: boolean): Iterable<Said> {
+function* checkSpec(resource: Resource, { isInstalled, cluster }: Setting): Iterable<Said> {
   const { authored, observed, fate, log } = resource;
   // An installed step may remove an unknown field itself, so then only what it applies counts.
   const manifest = isInstalled && fate === 'desired' ? resource.manifest : authored;
@@ -157,10 +156,12 @@ function* checkSpec(resource: Resource, isInstalled: boolean): Iterable<Said> {
   const weakened = observed?.isOfSameType(manifest) ? weakenedProtections(manifest, observed) : [];
   if (weakened.length > 0) yield ['ProtectionWeakened', listOf(weakened)];
   for (const { path, known } of undeclaredFields(manifest, observed)) {
+    if (isTakenIn(cluster, manifest, path)) continue;
     yield ['UnknownField', formatPath(path), manifest.kind, suggest(String(path.at(-1)), known)];
   }
   const versions = versionsInstead(manifest, observed);
-  if (versions) yield ['UnservedVersion', manifest.kind, manifest.apiVersion, versions];
+  if (versions && !isTakenIn(cluster, manifest, []))
+    yield ['UnservedVersion', manifest.kind, manifest.apiVersion, versions];
 
   const isPutOff = isInstalled && fate !== 'desired';
   // The rule `shape` has already reported a type that it cannot mend.

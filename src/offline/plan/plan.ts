@@ -85,7 +85,7 @@ export function planStack(stack: Stack, setting: Setting, run: (step: Step) => R
   if (fatal !== undefined) return withFindings(plan, [findingOf(undefined, 'StepFailed', fatal)]);
 
   const changes = [...moves, ...changesIn(effects, setting)];
-  const checks = setting.addsStep ? [] : checkFields(step.composition.resources, changes, setting.isInstalled);
+  const checks = setting.addsStep ? [] : checkFields(step.composition.resources, changes, setting);
   return withFindings({ ...plan, changes }, checks);
 }
 

@@ -55,6 +55,33 @@ describe('an unknown field', () => {
     expect(await plan({ q }, { q: healthy(q) })).toMatchObject({ status: 0, changes: [] });
   });
 
+  test("is none on a new resource if another XR's resource states it, in any item of a list", async () => {
+    const table = (...attribute) => managed('dynamodb/v1beta1', 'Table', { region, attribute });
+    const [old, novel] = [{ name: 'a' }, { name: 'b', fromTheFuture: 1 }];
+    const codesBeside = async (other) => (await plan({ t: table(novel) }, { t: healthy(other, { xr: 'blog' }) })).codes;
+    expect(await codesBeside(table(old, novel))).toEqual([]);
+    expect(await codesBeside(table(old))).toEqual(['UnknownField']);
+  });
+
+  test.each([
+    ['v1beta1', { fromTheFuture: 1 }, []],
+    ['v1beta1', { fromTheFutur: 1 }, ['UnknownField']],
+    ['v2', { fromTheFuture: 1 }, []],
+    ['v3', {}, ['UnservedVersion']],
+  ])("and an unknown version are judged by the kind's CRD, if the dump has it: %s %j", async (api, fields, codes) => {
+    const block = (properties) => ({ type: 'object', properties });
+    const openAPIV3Schema = block({ spec: block({ forProvider: block({ fromTheFuture: { type: 'number' } }) }) });
+    const versions = ['v1beta1', 'v2'].map((name) => ({ name, served: true, schema: { openAPIV3Schema } }));
+    const crd = {
+      ...{ apiVersion: 'apiextensions.k8s.io/v1', kind: 'CustomResourceDefinition' },
+      metadata: { name: 'queues.sqs.aws.upbound.io' },
+      spec: { group: 'sqs.aws.upbound.io', names: { kind: 'Queue' }, versions },
+    };
+    const q = managed(`sqs/${api}`, 'Queue', { region, ...fields });
+    const planned = await planWith([written([XR]), '--desired', written(keyed({ q })), '--observed', written([crd])]);
+    expect(planned.codes).toEqual(codes);
+  });
+
   test('cannot be detected in an unknown kind, which is a warning', async () => {
     expect(await plan({ q: managed('sqs/v1beta1', 'Qeue', { a: 1 }) }, {})).toMatchObject({
       status: 0,
