@@ -238,7 +238,7 @@ const definition = (): Policy => ({
     IS_ALLOWED,
     // The guard has had its say on the owner. A CRD that stayed behind would stop that owner's next installation.
     `request.userInfo.username in ${list(COLLECTORS)}`,
-    // In the background, Crossplane deletes each XR through admission before it deletes the CRD.
+    // In the background, Crossplane deletes the CRD only once its XRs are gone, and those pass admission.
     "variables.ownsXrCrds && variables.propagation != 'Foreground'",
     `!variables.ownsXrCrds && ${IS_TERMINATING}`,
     // Crossplane's user has no fixed name. Unlike kubectl, Helm, Argo CD and Flux, it states no propagation for a CRD.

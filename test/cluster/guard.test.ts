@@ -1,12 +1,13 @@
 // Every scenario runs with the guard installed. These are the ones that meet it.
 import { expect, inject, test } from 'vitest';
 import { guardObjects } from '../../src/guard/policies.ts';
-import { merge, type JsonObject } from '../../src/model/json.ts';
+import { getIn, merge, type JsonObject } from '../../src/model/json.ts';
 import { Cluster } from '../../src/offline/cluster.ts';
 import { diagnose } from '../../src/offline/explain/diagnose.ts';
 import { until } from '../tools/processes.ts';
-import { namespace } from './control-plane/crossplane.ts';
-import { conditionOf, identityOf, Kube, type KubeObject } from './control-plane/kube.ts';
+import { define, namespace } from './control-plane/crossplane.ts';
+import { conditionOf, identityOf, Kube, type KubeObject, type Type } from './control-plane/kube.ts';
+import { readCrd } from './provider/crds.ts';
 import type { App } from './support/app.ts';
 import { aurora } from './support/authors.ts';
 import { annotateAsPrinted, isRefused, P, untilGone } from './support/guard.ts';
@@ -144,6 +145,87 @@ scenario("a claim's namespace waits with the claim's stack whole, and says for w
 
   await annotateAsPrinted(app, refusal, app.identity);
   await untilGone(app, namespace(app.name));
+  await until('AWS has nothing', () => app.aws.all().length === 0);
+});
+
+scenario('an XRD goes only in the background, where it waits for its guarded XR', BOTH_FORMS, async (app) => {
+  const { kube, types } = app;
+  const [group, plural] = [`${app.name}.example.org`, `${types.xr.kind.toLowerCase()}s`];
+  const apiVersion = `apiextensions.crossplane.io/${app.isNamespaced ? 'v2' : 'v1'}`;
+  const named = (group: string) => ({
+    ...{ apiVersion, kind: 'CompositeResourceDefinition' },
+    metadata: { name: `${plural}.${group}` },
+  });
+  const shared = await kube.get(named(types.xr.apiVersion.split('/')[0]!));
+  const xrd = { ...named(group), spec: { ...shared!.spec, group } };
+  const crd = { ...named(group), apiVersion: 'apiextensions.k8s.io/v1', kind: 'CustomResourceDefinition' };
+  await define(kube, xrd);
+  const own = ({ kind }: Type) => ({ apiVersion: `${group}/v1`, kind });
+  app.types = { front: own(types.front), xr: own(types.xr) };
+  await start(app, stack(app), converge());
+  await holdsData(app, 'True');
+
+  expect(await kube.refusalToDelete(crd, { propagationPolicy: 'Background' })).toContain('kubectl delete xrd/');
+  expect(await kube.refusalToDelete(xrd, { propagationPolicy: 'Foreground' })).toContain('in the background');
+  await kube.delete(xrd, { propagationPolicy: 'Background' });
+  await until('Crossplane has tried to end the XRs', async () => {
+    const events = await kube.list({ apiVersion: 'v1', kind: 'Event' }, 'default');
+    const ending = events.filter(({ reason }) => reason === 'TerminateComposite');
+    return ending.some((event) => getIn(event, ['involvedObject', 'name']) === xrd.metadata.name);
+  });
+  await isRefused(app, app.identity);
+  expect(app.deleted).toEqual([]);
+
+  await app.allowDeletion([app.identity]);
+  // Crossplane deletes a claim or a cluster-scoped XR itself, and only waits for a namespaced XR.
+  if (app.isNamespaced) await until('the XR may go', async () => !(await kube.refusalToDelete(app.identity)));
+  for (const object of [crd, xrd]) await untilGone(app, object);
+});
+
+scenario('a provider and its CRD are deleted only once that is allowed', ['namespaced'], async (app) => {
+  const { kube, name } = app;
+  // Both are paused, so no package is ever pulled.
+  const [apiVersion, annotations] = ['pkg.crossplane.io/v1', { 'crossplane.io/paused': 'true' }];
+  const image = `registry.invalid/${name}:v0`;
+  const provider = await kube.apply({
+    apiVersion,
+    kind: 'Provider',
+    metadata: { name, annotations },
+    spec: { package: image, packagePullPolicy: 'Never' },
+  });
+  const ownerReferences = [{ apiVersion, kind: 'Provider', name, uid: provider.metadata.uid! }];
+  const revision = await kube.apply({
+    ...{ apiVersion, kind: 'ProviderRevision' },
+    metadata: { name, annotations, ownerReferences, labels: { 'pkg.crossplane.io/package': name } },
+    spec: { desiredState: 'Active', image, packagePullPolicy: 'Never', revision: 1 },
+  });
+  const crd = merge(readCrd('backup.aws.m.upbound.io', 'vaults'), { metadata: { ownerReferences } }) as KubeObject;
+  await define(kube, crd);
+  // The largest provider has this many, and a policy that ran out of its budget would let the deletion through.
+  const names = [...Array.from({ length: 2100 }, (_, index) => `kind${index}s.ec2.aws.upbound.io`), crd.metadata.name];
+  const objectRefs = names.map((one) => ({ apiVersion: crd.apiVersion, kind: crd.kind, name: one }));
+  await kube.patch(revision, { status: { objectRefs } }, '/status');
+
+  await isRefused(app, crd);
+  await annotateAsPrinted(app, await isRefused(app, provider), provider);
+  await kube.delete(provider, { propagationPolicy: 'Foreground' });
+  for (const object of [provider, revision, crd]) await untilGone(app, object);
+});
+
+scenario('force keeps a resource whose approval is void, until that is renewed', ['namespaced'], async (app) => {
+  await start(app, stack(app), converge());
+  await app.allowDeletion([app.resource('bucket')!]);
+  await until('the approval is void', () => app.resource('bucket')?.metadata.annotations?.[`${P}allow-delete-void`]);
+  expect(await app.kube.refusalToDelete(app.resource('bucket')!, { dryRun: 'All' })).toBeUndefined();
+
+  await app.kube.patch(app.identity, { metadata: { annotations: { [`${P}allow-delete`]: 'force' } } });
+  await app.kube.delete(app.identity);
+  await until('only the bucket is left', () => !app.front && app.provider.resources.length === 1);
+  expect(app.deleted).toEqual(['group']);
+  const survivor = explain(app.provider.resources).find(({ code }) => code === 'Survivor');
+  expect(survivor?.message).toContain(`${P}allow-delete-void-`);
+
+  await app.annotate('bucket', { [`${P}allow-delete-void`]: null });
   await until('AWS has nothing', () => app.aws.all().length === 0);
 });
 
