@@ -8,7 +8,7 @@ import { refusedChanges } from '../aws/immutability.ts';
 import { isReplaceable } from '../aws/kinds.ts';
 import { lossesInPlace } from '../aws/losses.ts';
 import { otherProviderConfigName } from '../aws/repointing.ts';
-import { BLUEPRINT_ANNOTATION, ENTRY_LABEL } from '../model/annotations.ts';
+import { BLUEPRINT_ANNOTATION, ENTRY_LABEL, ORPHAN_OF } from '../model/annotations.ts';
 import { groupBy, groupByEach } from '../model/collections.ts';
 import type { Composition } from '../model/composition.ts';
 import type { Path } from '../model/json.ts';
@@ -146,10 +146,15 @@ function removalsIn(composition: Composition, { blueprints, kindsFor }: FurtherD
       ward: wardOf(resource, composition),
       unreadySibling: unreadySibling && isHealthy(observed) && !onlyGrants(observed, live) ? unreadySibling : undefined,
       isPartOfData: isPartOfData(resource),
-      isManaged: (!observed.aws || mayExist(observed)) && (allows(observed, 'Create') || allows(observed, 'Delete')),
+      isManaged: (!observed.aws || mayExist(observed)) && isOwned(observed),
       ...successionOf(resource),
     };
   });
+}
+
+/** One that the step has orphaned may only observe while it waits for its successor. */
+function isOwned(observed: Manifest): boolean {
+  return allows(observed, 'Create') || allows(observed, 'Delete') || observed.label(ORPHAN_OF) !== undefined;
 }
 
 function handedChangesOf(old: Manifest, successor: Manifest | undefined): Changes {

@@ -24,7 +24,7 @@ import type { Findings } from '../model/finding.ts';
 import { asObject } from '../model/json.ts';
 import type { Log } from '../model/log.ts';
 import type { Manifest } from '../model/manifest.ts';
-import { allows, isOrphaned, orphaned, POLICIES } from '../model/policies.ts';
+import { isOrphaned, orphaned, POLICIES } from '../model/policies.ts';
 import { isObserved, type Edit, type ObservedResource, type Resource } from '../model/resource.ts';
 import { gapOf } from './gap.ts';
 import { hashOf } from './replace.ts';
@@ -139,21 +139,15 @@ export function handOver(log: Log<typeof MOVE_FINDINGS>, removal: Removal, adopt
     return;
   }
   const awaits = awaitsSuccessor(removal);
+  // Two writers would fight over the provider's own tags, and each would create a copy of a lost object.
   const edit = awaits
-    ? keep(asOrphanOf(log.composition, withoutUpdate(asObserved(old))))
+    ? keep(asOrphanOf(log.composition, asObserved(old).with(POLICIES, ['Observe'])))
     : orphaning(old, log.composition);
   log.edit(old, { ...edit, ...(old.authored && { holds: true }) }, 'Moving', successor.key, 'is orphaned');
   if (awaits && successors.includes(old)) startBeside(log, old, adoptsData);
   // Once the old key is gone, earlier steps see nothing until the new resource is Ready. They never read a part.
   if (!isOrphaned(old.observed) || involvesPart(removal)) return;
   log.composition.gaps.push(...successors.filter(isNew).map((added) => gapOf('protect', added, 'always')));
-}
-
-/** Two resources that may both update one object would fight over the provider's own tags. */
-function withoutUpdate(orphan: Manifest): Manifest {
-  return allows(orphan, 'Update')
-    ? orphan.with(POLICIES, allows(orphan, 'Create') ? ['Observe', 'Create'] : ['Observe'])
-    : orphan;
 }
 
 /** A successor as it is first applied. With the record, a create is noticed like that of anything that AWS has lost. */

@@ -447,7 +447,7 @@ describe('a kind that goes to the other API group', () => {
         const keeping = (retentionInDays) => logs('a', { deletionPolicy: 'Orphan' }, { retentionInDays });
         const passOn = (observed, days) => run(observed, { [key]: namespaced(keeping(days)) });
         const started = passOn({ old: keeping(30) }, 30).resources;
-        expect(started.old.spec.managementPolicies).toEqual(['Observe', 'Create']);
+        expect(started.old.spec.managementPolicies).toEqual(['Observe']);
         expect(passOn({ old: started.old }, 1).codes).toContain('MoveNeedsApproval');
         expect(passOn(started, 30).emitted).not.toHaveProperty('old');
       },

@@ -74,14 +74,9 @@ export class ObjectWorld extends World {
     if (stored) this.ledger.annotate(stored, ALLOW_DELETE, 'true');
   }
 
-  /**
-   * Only what the step has seen Ready, since nothing else tells a second create from the first. During a move between
-   * API groups both resources would create a copy, so that is left out too.
-   */
+  /** Only what the step has seen Ready, since nothing else tells a second create from the first. */
   deleteInConsole(position) {
-    const { item } = this.author.at(position);
-    const stored = this.#liveOf(item);
-    if (stored && !stored.deletesInAws) return;
+    const stored = this.#liveOf(this.author.at(position).item);
     if (stored?.object.kind in KINDS && this.#seenReady.get(stored) === creationOf(stored.object))
       this.aws.lose(stored);
   }
