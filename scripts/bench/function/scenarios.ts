@@ -161,6 +161,7 @@ function blueprints(count: number): World {
   return settled({ ...world, xr: { ...world.xr, spec }, input: { ...asObject(world.input), compose } }, 'Progressing');
 }
 
+const UNCONFIGURED = { configurationInfo: { arn: '' } };
 const NO_MATCH = 'cannot resolve references: mg.Spec.ForProvider.ClusterIdentifier: no resources matched selector';
 const DENIED = 'create failed: operation error IAM: https response error StatusCode: 403, api error AccessDenied: no';
 const UNKNOWN =
@@ -304,6 +305,16 @@ export const SCENARIOS: readonly Scenario[] = [
     settled,
     without('observed', 'BucketLifecycleConfiguration'),
     cluster(() => annotated({ [NO_EXPIRY]: 'true' })),
+  ),
+  scenario(
+    'protect: all clusters get a Configuration that keeps less',
+    'DestructiveChangeHeld',
+    msk,
+    stating('Configuration', { serverProperties: 'log.retention.hours=1' }),
+    settled,
+    cluster(({ kind }) =>
+      kind === 'Cluster' ? { ...parameters(UNCONFIGURED), status: { atProvider: UNCONFIGURED } } : undefined,
+    ),
   ),
   scenario(
     'protect: all change kind',
