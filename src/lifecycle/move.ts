@@ -171,7 +171,7 @@ function startBeside(log: Log<typeof MOVE_FINDINGS>, { key, manifest }: Resource
 const besideOf = (key: string): string => `${key}-adopting`;
 
 /** An orphan goes once its successor exists, whatever has become of their keys. One beside it waits for its key. */
-export function makeWayForSuccessor(log: Log<typeof MOVE_FINDINGS>, old: ObservedResource): void {
+export function makeWayForSuccessor(log: Log<typeof MOVE_FINDINGS>, old: ObservedResource, mayGo: boolean): void {
   const { key, authored, observed } = old;
   const beside = authored && log.composition.get(besideOf(key));
   const isWaiting =
@@ -185,7 +185,7 @@ export function makeWayForSuccessor(log: Log<typeof MOVE_FINDINGS>, old: Observe
     const manifest = asObserved({ observed: beside.observed, authored });
     log.edit(beside, { manifest, request: { to: 'move', manifest }, holds: true }, 'Moving', key, 'moves');
   }
-  const successor = isOrphaned(observed) && (isWaiting ? beside : takerOf(observed, log.composition));
+  const successor = mayGo && isOrphaned(observed) && (isWaiting ? beside : takerOf(observed, log.composition));
   if (!successor) return;
   log.edit(old, { ...retire(observed), ...(authored && { holds: true }) }, 'Moving', successor.key, 'is orphaned');
   if (authored) log.composition.gaps.push(gapOf('protect', old, 'never'));

@@ -38,6 +38,9 @@ const isGuardedPart = ({ resource, isPartOfData }: Removal): boolean => isPartOf
 const isRegrouped = ({ resource: { observed }, successors, rename }: Removal): boolean =>
   (successors[0] ?? rename?.to)?.authored?.isOfSameType(observed) === false;
 
+const handsOverEmptyCopy = (one: Removal): boolean =>
+  one.successors.length > 0 && (one.successors.some(isNew) || isRegrouped(one)) && isUnacknowledgedCopy(one.resource);
+
 export class Protection {
   readonly kept = new Map<Removal, Reason>();
   /** What vanished together with a resource that stays. */
@@ -112,16 +115,17 @@ export class Protection {
     const { resource } = one;
     if (resource.removal === 'orphan') {
       if (!isManagedResource(resource.observed)) return 'unorphanable';
-      // To leave the object in AWS does not approve what a successor then does to it.
-      const isDestructive = this.#unapprovedIn(one).some((change) => 'what' in change);
-      return isDestructive && this.isEnabled(one) ? 'handedChange' : undefined;
+      if (!this.isEnabled(one)) return undefined;
+      // To leave the object in AWS approves neither what a successor then does to it, nor an empty copy.
+      if (this.#unapprovedIn(one).some((change) => 'what' in change)) return 'handedChange';
+      return handsOverEmptyCopy(one) ? 'emptyCopy' : undefined;
     }
     const isUnmoved = resource.movedTo.length > 0 && isAtStake(one) && !hasToHandOver(one) && !isRegrouped(one);
     if (isUnmoved) return 'unmoved';
     if (!this.isEnabled(one) || !one.isManaged) return undefined;
     if (losesCredential(one, this.context.composition.composite.observed)) return 'credential';
     if (this.#unapprovedIn(one).length > 0) return 'handedChange';
-    if (one.successors.some(isNew) && isUnacknowledgedCopy(resource)) return 'emptyCopy';
+    if (handsOverEmptyCopy(one)) return 'emptyCopy';
     if (isRegrouped(one)) {
       // No approval deletes what AWS has on the way to the other group. Another provider's names are not known here.
       return !hasToHandOver(one) && (resource.observed.aws ?? resource.mayBeKept) ? 'regrouping' : undefined;

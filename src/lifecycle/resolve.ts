@@ -41,7 +41,7 @@ import {
 } from './move.ts';
 import { PARTS, type ProtectContext } from './protect.ts';
 import { Protection } from './protection.ts';
-import { handsDataOver } from './recreation.ts';
+import { handsDataOver, isUnacknowledgedCopy } from './recreation.ts';
 import { createOnceAlone, isMakingWay, keepTracking } from './replace.ts';
 import { hasVanished, holdBack, lasting, retire } from './requests.ts';
 
@@ -88,9 +88,9 @@ export function resolve(composition: Composition, effects: Effects, setting: Set
 function resolveKeys({ effects, protect, parts }: Table): Set<Resource> {
   const isEnabled = (resource: Resource): boolean => protect.optionsOf(resource).enabled;
   const shifted = new Set<Resource>();
-  // Has a successor in the other API group: the orphan is deleted.
+  // Has a successor in the other API group: the orphan is deleted, unless that would clear its `CreatedAgain`.
   const open = undecided(effects.removals).map(({ resource }) => resource);
-  for (const resource of open) makeWayForSuccessor(protect, resource);
+  for (const resource of open) makeWayForSuccessor(protect, resource, !isUnacknowledgedCopy(resource));
   const settled = new Set<Resource>(open.filter(({ request }) => request));
   // Shifts a list: every key that is involved is held.
   for (const shift of effects.shifts.filter(({ claimant, holder }) => isEnabled(claimant) || isEnabled(holder))) {

@@ -489,6 +489,14 @@ describe('a kind that goes to the other API group', () => {
       expect(keysWith({ ...again, [`${P}allow-recreate`]: '2026-01-01T00:00:00Z' })).toEqual(['added', 'old']);
     });
 
+    test.each(['added', 'old'])('and an empty copy stays whatever else is ready or approved, for the key %s', (key) => {
+      const states = { old: { annotations: { ...CREATED, [`${P}created-at`]: '2025-01-01T00:00:00Z' } } };
+      const input = { removed: [{ key: 'old', destroy: false }] };
+      const started = run({ old }, { [key]: added }).resources;
+      for (const out of [run({ old }, { [key]: added }, { states, input }), run(started, { [key]: added }, { states })])
+        expect(out.codesOf('old')).toEqual(['CreatedAgain', 'MoveOfEmptyCopy']);
+    });
+
     test('unless a person has approved another account', () => {
       const elsewhere = namespaced(bucket('a', { providerConfigRef: { name: 'b' } }));
       const { resources } = run({ old }, { added: elsewhere }, { input: { allowChange: ['providerConfigRef=b'] } });
