@@ -63,7 +63,8 @@ export function kindBehaviour(
         immutable: isAlways ? 'always' : (field.immutable ?? inCode),
         hook: (field.hooks ?? []).map(classOf).reduce(eitherHook, isLenient ? 'other' : undefined),
         collection: field.collection,
-        computed: path === 'region' ? undefined : field.computed,
+        // Terraform computes its provider-wide region, but upjet requires it. A kind's own region is flagged immutable.
+        computed: path === 'region' && !field.immutable ? undefined : field.computed,
         default: field.default,
         refersTo: targets.get(plain(path)),
         notInStatus: link || version.inStatus.has(path) ? undefined : true,

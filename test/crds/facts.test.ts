@@ -70,9 +70,10 @@ describeReleases(
   'the records, beside what another program read of the same schemas',
   () => {
     test.each([
-      ['v1.23.0', (field) => field.clusterScoped ?? field],
-      ['v2.6.0', (field) => field],
-    ])('hold for %s', (release, scoped) => {
+      // The other program gave this layer the PHP layer's name. Terraform's source has "Static Web Server", as we do.
+      ['v1.23.0', (field) => field.clusterScoped ?? field, ['opsworks/StaticWebLayer name: default']],
+      ['v2.6.0', (field) => field, []],
+    ])('hold for %s', (release, scoped, misread) => {
       const kinds = JSON.parse(readFileSync(join(FACTS, `${release}.json`), 'utf8'));
       const pairs = Object.entries(kinds).flatMap(([id, { fields }]) =>
         Object.entries(fields)
@@ -82,7 +83,7 @@ describeReleases(
       const faults = pairs.flatMap(({ name, ours, theirs }) =>
         Array.from(faultsAgainstSchema(ours, theirs), (fact) => `${name}: ${fact}`),
       );
-      expect(faults).toEqual([]);
+      expect(faults).toEqual(misread);
 
       // A field that is immutable in only some releases is not held, which must stay the exception.
       const immutable = pairs.filter(({ theirs }) => theirs.immutable === 'always');
