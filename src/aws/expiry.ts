@@ -17,7 +17,7 @@ export interface Expiry {
   readonly what: string;
   /** The rule applies to what meets all of these. */
   readonly scope: readonly Condition[];
-  /** The higher each is, the less the rule deletes. A limit that a rule lacks is as low as can be. */
+  /** The higher each is, the less the rule deletes. The first is the main one. A missing one is as low as can be. */
   readonly limits: Readonly<Record<string, number>>;
   /** Where rules have this, only the lowest that matches applies, so one rule can shield data from another. */
   readonly priority?: number;
@@ -35,6 +35,13 @@ export function stricterRules(before: readonly Expiry[], after: readonly Expiry[
     return applied.filter((rule) => deletesAnything(rule) && !earlier.some((old) => keepsAsMuch(rule, old)));
   });
   return after.filter((rule) => stricter.includes(rule));
+}
+
+/** What narrows a rule, besides its name and its main limit. */
+export function qualifiersOf({ name, scope, limits }: Expiry): string[] {
+  const conditions = scope.map(({ text }) => text).filter((text) => !name.startsWith(text));
+  const [, ...others] = Object.entries(limits);
+  return [...conditions.sort(), ...others.map(([measure, limit]) => `${measure} ${Math.abs(limit)}`)];
 }
 
 /** The rules that apply to everything in the scope of `sample`. */
@@ -91,8 +98,8 @@ function scopeOf(rule: Json): Condition[] {
     ...(key && { [key]: valueAt(rule, ['filter', 'tag', 'value']) ?? '' }),
   };
   return [
-    { text: `key ${asText(filterOf(rule, 'prefix')) ?? ''}`, isPrefix: true },
-    ...Object.entries(tags).map((tag) => ({ text: `tag ${JSON.stringify(tag)}` })),
+    ...textsIn(filterOf(rule, 'prefix')).map((prefix) => ({ text: `key ${prefix}`, isPrefix: true })),
+    ...Object.entries(tags).map(([name, value]) => ({ text: `tag ${textsIn([name, value ?? '']).join('=')}` })),
   ];
 }
 

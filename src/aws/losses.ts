@@ -75,7 +75,7 @@ function once(when: keyof typeof WEAKER, what: string): Harm {
   return { when, of: (change) => (WEAKER[when](change) ? { value: asWord(change.to), what } : undefined) };
 }
 
-/** The value names each rule that deletes more, with its limit. */
+/** The value names each rule that deletes more. It has the limit and the scope, so it approves no wider rule. */
 function expiresMore(read: expiry.ExpiryReader): Harm {
   return {
     when: 'A rule expires data that was kept: it is new, sooner or wider',
@@ -83,7 +83,9 @@ function expiresMore(read: expiry.ExpiryReader): Harm {
       const after = read(to) ?? [];
       const stricter = from.map(read).map((before) => (before ? expiry.stricterRules(before, after) : []));
       const rules = after.filter((rule) => stricter.every((some) => some.includes(rule)));
-      const words = rules.map(({ name, amount }) => `${asWord(name)}:${amount}`).sort(compareText);
+      const words = rules
+        .map((rule) => [rule.name, rule.amount, ...expiry.qualifiersOf(rule)].map(asWord).join(':'))
+        .sort(compareText);
       const what = `deletes ${listOf([...new Set(rules.map((rule) => rule.what))])}`;
       return rules.length > 0 ? { value: words.join('+'), what } : undefined;
     },

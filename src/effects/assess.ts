@@ -4,14 +4,12 @@ import { hasRevisions } from '../aws/ecs/revisions.ts';
 import { hasLastingFailure } from '../aws/errors.ts';
 import { hasExisted, isLikelyInAws, mayExist } from '../aws/existence.ts';
 import { factsOf } from '../aws/facts/index.ts';
-import { refusedChanges } from '../aws/immutability.ts';
 import { isReplaceable } from '../aws/kinds.ts';
 import { lossesInPlace } from '../aws/losses.ts';
 import { otherProviderConfigName } from '../aws/repointing.ts';
 import { BLUEPRINT_ANNOTATION, ENTRY_LABEL, ORPHAN_OF } from '../model/annotations.ts';
 import { groupBy, groupByEach } from '../model/collections.ts';
 import type { Composition } from '../model/composition.ts';
-import type { Path } from '../model/json.ts';
 import type { Manifest } from '../model/manifest.ts';
 import { allows } from '../model/policies.ts';
 import { isObserved, type ObservedResource, type Resource } from '../model/resource.ts';
@@ -48,8 +46,6 @@ export interface Application extends Changes {
   readonly resource: Resource;
   /** As its author wrote it. */
   readonly wanted: Manifest;
-  /** The changed fields that the provider would refuse. */
-  readonly refused: readonly Path[];
   /** For a new resource: the removals that stand for the same object in AWS. */
   readonly predecessors: readonly Removal[];
   /** For a new resource: the removals whose name it would get in Kubernetes. */
@@ -86,18 +82,17 @@ export function assess(
       const named = isNew(resource) ? (byName.get(manifest.name) ?? []) : [];
       const holdsData = (live: Manifest): boolean =>
         containsData(live, finderIn(composition), further.kindsFor(resource));
-      const { repointings, losses } = changesOf(manifest, observed, holdsData, origin ? manifest : wanted);
+      const { refused, repointings, losses } = changesOf(manifest, observed, holdsData, origin ? manifest : wanted);
       return {
         resource,
         wanted,
-        // Every change of a kind with revisions is a new revision, which its own rule registers.
-        refused: hasRevisions(manifest) ? [] : refusedChanges(manifest, observed),
+        refused,
         repointings,
         losses: [...losses, ...lossesOfSwitch(resource, composition)],
         predecessors: bySuccessor.get(resource) ?? [],
         namesakes: named.filter((old) => isNamesake(old.resource.observed, manifest)),
         // A successor's rules are among the changes that its predecessor hands over.
-        newExpiry: (observed ?? bySuccessor.has(resource)) ? undefined : newExpiryOf(resource, composition),
+        newExpiry: bySuccessor.has(resource) ? undefined : newExpiryOf(resource, composition),
       };
     });
   const vanished = removals.flatMap(({ resource, heir }) => ((heir ?? resource.authored) ? [] : resource));
@@ -160,7 +155,7 @@ function isOwned(observed: Manifest): boolean {
 function handedChangesOf(old: Manifest, successor: Manifest | undefined): Changes {
   if (!successor || old.isOfSameType(successor)) return NO_CHANGES;
   const account = otherProviderConfigName(successor, old);
-  return { repointings: account ? [account] : [], losses: lossesInPlace(successor, old) };
+  return { refused: [], repointings: account ? [account] : [], losses: lossesInPlace(successor, old) };
 }
 
 /** One with an error comes first, since that needs a person. After a restore, a resource has no Ready condition at all. */

@@ -1,6 +1,8 @@
 // What a new spec would do to what a live resource stands for, directly or through a provider-kubernetes Object.
-import { failuresOf } from '../aws/errors.ts';
+import { ERRORS, failuresOf } from '../aws/errors.ts';
 import { FINALIZER, hasFinalizer, isLikelyInAws } from '../aws/existence.ts';
+import { hasRevisions } from '../aws/ecs/revisions.ts';
+import { refusedChanges } from '../aws/immutability.ts';
 import { lossesInPlace, type Loss } from '../aws/losses.ts';
 import { mayWrite, otherProviderConfig, repointings, type Repointing } from '../aws/repointing.ts';
 import { asList, asText, getIn, type Path } from '../model/json.ts';
@@ -11,13 +13,15 @@ import type { Source } from '../model/source.ts';
 import { isWrapper, wrappedBy, wrappedIn } from './data.ts';
 
 export interface Changes {
+  /** The changed fields that the provider would refuse. */
+  readonly refused: readonly Path[];
   /** The changes after which it would stand for another object in AWS. */
   readonly repointings: readonly Repointing[];
   /** The changes that would destroy data in place. */
   readonly losses: readonly Loss[];
 }
 
-export const NO_CHANGES: Changes = { repointings: [], losses: [] };
+export const NO_CHANGES: Changes = { refused: [], repointings: [], losses: [] };
 
 const WRAPPED = [...FOR_PROVIDER, 'manifest'];
 const FINALIZERS = ['metadata', 'finalizers'];
@@ -31,7 +35,12 @@ export function changesOf(
 ): Changes {
   if (!observed?.isOfSameType(desired)) return NO_CHANGES;
   if (!desired.aws) return isWrapper(desired) ? changesInside(desired, observed, containsData) : NO_CHANGES;
-  return { repointings: repointings(desired, observed, authored), losses: lossesInPlace(desired, observed) };
+  return {
+    // Every change of a kind with revisions is a new revision, which its own rule registers.
+    refused: hasRevisions(desired) ? [] : refusedChanges(desired, observed),
+    repointings: repointings(desired, observed, authored),
+    losses: lossesInPlace(desired, observed),
+  };
 }
 
 /**
@@ -40,27 +49,31 @@ export function changesOf(
  */
 function changesInside(desired: Manifest, observed: Manifest, containsData: (live: Manifest) => boolean): Changes {
   const otherCluster = otherProviderConfig(desired, observed);
-  const isApplied = allows(observed, 'Update') && !hasOtherManifest(desired, observed);
-  // The first API version has one policy in place of the list.
-  const onlyObserves = !mayWrite(desired) || desired.get('spec', 'managementPolicy') === 'Observe';
-  const live = (isApplied && !otherCluster) || onlyObserves ? undefined : liveInside(observed);
+  const isApplied = allows(observed, 'Update') && !hasOtherManifest(desired, observed) && !isRefusing(observed);
+  const live = (isApplied && !otherCluster) || !mayWrite(desired) ? undefined : liveInside(observed);
   const wanted = live && wrappedIn(desired);
   if (!wanted) return NO_CHANGES;
 
   const departures = [otherCluster, otherObject(desired, observed, live)].filter((one) => one !== undefined);
   if (departures.length > 0) {
-    const isAtStake = (!live.aws || isLikelyInAws(live)) && containsData(live);
-    return { repointings: isAtStake ? departures : [], losses: [] };
+    const isAtStake = (!live.aws || isLikelyInAws(live)) && containsData(observed);
+    return { ...NO_CHANGES, repointings: isAtStake ? departures : [] };
   }
   // An empty list of policies only pauses the Object.
   if (!allows(desired, 'Update') && desired.policies.length > 0) return NO_CHANGES;
   const inner = changesOf(wanted, live, containsData);
   return {
+    refused: inner.refused.filter((path) => !isPatched(desired, path)).map((path) => [...WRAPPED, ...path]),
     repointings: inner.repointings
       .filter(({ path }) => !isPatched(desired, path))
       .map((change) => ({ ...change, path: [...WRAPPED, ...change.path] })),
     losses: inner.losses.filter(({ field }) => !isPatched(desired, [...FOR_PROVIDER, field])),
   };
+}
+
+function isRefusing(object: Manifest): boolean {
+  const reported = wrappedBy(object);
+  return reported?.aws !== undefined && ERRORS.updateRefused(reported);
 }
 
 /** A field that the new manifest drops is a change too. Equal manifests are not decoded. */

@@ -2,22 +2,10 @@
 // new resource carries a count until the status settles.
 import { hasLastingFailure } from '../aws/errors.ts';
 import { SETTLING } from '../model/annotations.ts';
-import { RESERVED_STATUS, type Composite } from '../model/composite.ts';
+import { statusOf, type Composite } from '../model/composite.ts';
 import type { Composition, Gap } from '../model/composition.ts';
 import type { Findings } from '../model/finding.ts';
-import {
-  asObject,
-  getIn,
-  isAbsent,
-  isEqual,
-  isObject,
-  isUnrendered,
-  merge,
-  omit,
-  withoutNulls,
-  type Json,
-  type JsonObject,
-} from '../model/json.ts';
+import { asObject, getIn, isAbsent, isEqual, isObject, isUnrendered, merge, type Json } from '../model/json.ts';
 import type { Log } from '../model/log.ts';
 import type { Manifest } from '../model/manifest.ts';
 import { orphaned } from '../model/policies.ts';
@@ -156,11 +144,6 @@ export const hasChangingStatus = ({ composite }: Composition): boolean => isStat
 /** The XR's status is applied whole on every pass, so a field that no step writes is removed. */
 export function isStatusChanging({ desired, observed }: Composite): boolean {
   return !isEqual(statusOf(desired), statusOf(observed));
-}
-
-/** Without Crossplane's own fields, and without the nulls that the API server drops. */
-function statusOf(xr: Manifest): JsonObject {
-  return omit(asObject(withoutNulls(xr.get('status') ?? {})), RESERVED_STATUS);
 }
 
 function refill(desired: Json | undefined, observed: Json | undefined): Json | undefined {

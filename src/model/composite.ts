@@ -1,3 +1,4 @@
+import { asObject, omit, withoutNulls, type JsonObject } from './json.ts';
 import type { Manifest } from './manifest.ts';
 
 export const CONDITION_TYPE = 'Converged';
@@ -31,4 +32,9 @@ export class Composite {
     if (synced?.observedGeneration !== undefined || this.observed.get('spec', 'crossplane')) return 2;
     return synced && 1;
   }
+}
+
+/** Without Crossplane's own fields, and without the nulls that the API server drops. */
+export function statusOf(xr: Manifest): JsonObject {
+  return omit(asObject(withoutNulls(xr.get('status') ?? {})), RESERVED_STATUS);
 }

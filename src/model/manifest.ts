@@ -220,7 +220,9 @@ export class Manifest {
   /** The management policies as listed. The API server defaults them to `['*']`. */
   get policies(): readonly string[] {
     if (this.#policies) return this.#policies;
-    const listed = this.spec.field('managementPolicies');
+    // The first API version of a provider-kubernetes Object joins them in one word, such as ObserveCreateUpdate.
+    const joined = this.aws ? undefined : asText(this.spec.field('managementPolicy'));
+    const listed = joined?.startsWith('Observe') ? joined.split(/(?=[A-Z])/) : this.spec.field('managementPolicies');
     return (this.#policies = Array.isArray(listed) ? listed.filter((policy) => typeof policy === 'string') : ['*']);
   }
 

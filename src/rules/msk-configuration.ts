@@ -1,7 +1,7 @@
 // A cluster's configurationInfo needs an ARN and a revision, and only the ARN has a reference.
 import { ERRORS } from '../aws/errors.ts';
 import { existenceOf, isInAws, mayExist } from '../aws/existence.ts';
-import { hold, holdBack } from '../lifecycle/requests.ts';
+import { asObserved, hasVanished, hold, holdBack, keep } from '../lifecycle/requests.ts';
 import { BLUEPRINT_ANNOTATION, EXTERNAL_NAME, HELD_REVISION } from '../model/annotations.ts';
 import { groupBy } from '../model/collections.ts';
 import { kubectlAnnotate } from '../model/commands.ts';
@@ -10,7 +10,7 @@ import type { Findings } from '../model/finding.ts';
 import { asList, asNumber, asText, isObject, type Json } from '../model/json.ts';
 import type { Manifest } from '../model/manifest.ts';
 import { canReach, linkOf, Targets } from '../model/references.ts';
-import type { Resource } from '../model/resource.ts';
+import type { ObservedResource, Resource } from '../model/resource.ts';
 import { defineRule, type RuleContext } from '../model/rule.ts';
 import { asBlock } from '../model/shapes.ts';
 
@@ -24,6 +24,11 @@ const findings = {
     message: (key: string) =>
       `Waiting for the Configuration "${key}" to report its ARN and revision. If this lasts, look at that resource.`,
     explains: [ERRORS.mskConfigurationIncomplete],
+  },
+  MskConfigurationKept: {
+    severity: 'progressing',
+    meaning: 'A removed Configuration stays while a cluster runs on it.',
+    message: (cluster: string) => `This Configuration is deleted once the cluster "${cluster}" has left it.`,
   },
   MskRevisionHeld: {
     severity: 'warning',
@@ -84,8 +89,20 @@ export const mskConfiguration = defineRule({
     const [configuration, another] = context.composition.indexed(configurationsOf).meantBy(cluster);
     if (another) context.report(cluster, 'MskConfigurationAmbiguous');
     else if (configuration) wire(cluster, configuration, context);
+    if (configuration) keepFormer(cluster, context);
   },
 });
+
+/** AWS refuses to delete a Configuration that is in use, and only this one shows what the next would expire. */
+function keepFormer({ key, observed }: Resource, context: Context): void {
+  const running = observed?.atProvider(`${INFO}.arn`) ?? observed?.forProvider(`${INFO}.arn`);
+  const [former] = context.composition.indexed(vanishedByArn).get(asText(running) ?? '') ?? [];
+  if (former) context.edit(former, keep(asObserved(former)), 'MskConfigurationKept', key);
+}
+
+function vanishedByArn({ resources }: Composition): ReadonlyMap<string | undefined, readonly ObservedResource[]> {
+  return groupBy(resources.filter(hasVanished), arnOf);
+}
 
 function checkBrokers(cluster: Resource, context: Context): void {
   const { manifest, observed } = cluster;

@@ -151,7 +151,7 @@ describe.each([
 
   test('a lifecycle rule may not expire objects sooner', () => {
     const edited = (after) => lost('s3/BucketLifecycleConfiguration', rules({ 'logs, old': 365, tmp: 7 }), after);
-    expect(edited(rules({ tmp: 1, 'logs, old': 30 }))).toEqual(['rule=logs__old:30+tmp:1']);
+    expect(edited(rules({ tmp: 1, 'logs, old': 30 }))).toEqual(['rule=logs__old:30:key_logs__old+tmp:1:key_tmp']);
     const harmless = [rules({ tmp: 7, 'logs, old': 365 }), rules({ tmp: 30 }), rules({ tmp: 1 }, 'Disabled')];
     expect(harmless.flatMap(edited)).toEqual([]);
   });
@@ -170,25 +170,30 @@ describe.each([
       lost('s3/BucketLifecycleConfiguration', { rule: [before].flat() }, { rule: [now].flat() }, options);
 
     test.each([
-      ['is added for other objects', month, [month, rule({ prefix: 'data/' }, { id: 'new', ...after(90) })], 'new:90'],
-      ['gets an expiration', rule(logs), month, 'r:30'],
-      ['is enabled', { ...month, status: 'Disabled' }, month, 'r:30'],
-      ['is renamed and lowered', month, rule(logs, { id: 'new', ...after(7) }), 'new:7'],
+      [
+        'is added for other objects',
+        month,
+        [month, rule({ prefix: 'data/' }, { id: 'new', ...after(90) })],
+        'new:90:key_data_',
+      ],
+      ['gets an expiration', rule(logs), month, 'r:30:key_logs_'],
+      ['is enabled', { ...month, status: 'Disabled' }, month, 'r:30:key_logs_'],
+      ['is renamed and lowered', month, rule(logs, { id: 'new', ...after(7) }), 'new:7:key_logs_'],
       ['loses its prefix', month, rule({}, after(30)), 'r:30'],
-      ['gets a shorter prefix', month, rule({ prefix: 'log' }, after(60)), 'r:60'],
-      ['loses a star, which matched only itself', rule({ prefix: 'logs/*' }, after(30)), month, 'r:30'],
-      ['loses its tag', rule(both, after(30)), month, 'r:30'],
+      ['gets a shorter prefix', month, rule({ prefix: 'log' }, after(60)), 'r:60:key_log'],
+      ['loses a star, which matched only itself', rule({ prefix: 'logs/*' }, after(30)), month, 'r:30:key_logs_'],
+      ['loses its tag', rule(both, after(30)), month, 'r:30:key_logs_'],
       ['takes smaller objects', rule({ objectSizeGreaterThan: 9 }, after(30)), rule({}, after(30)), 'r:30'],
       [
         'takes larger objects',
         rule({ objectSizeLessThan: '9' }, after(30)),
         rule({ objectSizeLessThan: '10' }, after(30)),
-        'r:30',
+        'r:30:mostSize_10',
       ],
-      ['gets a date', month, rule(logs, on('2030-01-01')), 'r:2030-01-01'],
-      ['gets an earlier date', rule(logs, on('2031-01-01')), rule(logs, on('2030-01-01')), 'r:2030-01-01'],
-      ['starts to expire noncurrent versions', month, { ...month, ...old(90) }, 'r:90'],
-      ['keeps fewer noncurrent versions', rule(logs, old(90, 5)), rule(logs, old(90, 2)), 'r:90'],
+      ['gets a date', month, rule(logs, on('2030-01-01')), 'r:2030-01-01:key_logs_'],
+      ['gets an earlier date', rule(logs, on('2031-01-01')), rule(logs, on('2030-01-01')), 'r:2030-01-01:key_logs_'],
+      ['starts to expire noncurrent versions', month, { ...month, ...old(90) }, 'r:90:key_logs_:versions_0'],
+      ['keeps fewer noncurrent versions', rule(logs, old(90, 5)), rule(logs, old(90, 2)), 'r:90:key_logs_:versions_2'],
     ])('is a loss if it %s', (_, before, now, value) => {
       expect(edited(before, now)).toEqual([`rule=${value}`]);
     });

@@ -1,8 +1,9 @@
 // A lifecycle policy is a resource of its own, so a new one can expire data that has been there for years.
 import { describe, expect, test } from 'vitest';
+import { compositionWith, healthy, plan, XR } from '../cli/plan/fixtures.ts';
 import { mapValues } from '../support/pass.ts';
-import { P } from '../support/resources.ts';
-import { alarm, bucket, namespaced, of, OFF, REPLACING, run } from './fixtures.ts';
+import { observe, P } from '../support/resources.ts';
+import { alarm, bucket, CREATED, namespaced, of, OFF, REPLACING, run, wrapping } from './fixtures.ts';
 
 const MARK = `${P}no-expiry`;
 const READY = { xr: { status: { conditions: [{ type: 'Ready', status: 'True' }] } } };
@@ -143,4 +144,119 @@ describe('an MSK cluster that goes to another Configuration', () => {
   ])('goes from %s to %s', (from, to) => {
     expect(switching(from, to).resources.it.spec).toEqual(on(to).spec);
   });
+});
+
+describe('an expiry', () => {
+  const MALFORMED =
+    'async create failed: failed to create the resource: operation error S3: PutBucketLifecycleConfiguration, https response error StatusCode: 400, api error MalformedXML: The XML you provided was not well-formed';
+  const data = bucket('a');
+  const lifecycle = (rule = {}, link = { bucket: 'a' }, spec = {}) =>
+    of('s3/v1beta2', 'BucketLifecycleConfiguration')(undefined, spec, {
+      ...link,
+      rule: [{ id: 'old', status: 'Enabled', expiration: { days: 7 }, ...rule }],
+    });
+  const inUse = () => run({ data }, { data }, READY).resources.data;
+
+  test('that was approved for one prefix is held when it loses the prefix', () => {
+    const forTmp = lifecycle({ filter: { prefix: 'tmp/' } });
+    const { message } = run(
+      { data, policy: lifecycle({ filter: { prefix: 'tmp/' }, expiration: { days: 90 } }) },
+      { data, policy: forTmp },
+    );
+    const [, name, value] = /--overwrite ([^=]+)=([^`]+)`/.exec(message);
+    const states = { policy: { annotations: { [name]: value } } };
+    expect(run({ data, policy: forTmp }, { data, policy: lifecycle() }).state).toBe('Blocked');
+    expect(run({ data, policy: forTmp }, { data, policy: lifecycle() }, { states }).state).toBe('Blocked');
+  });
+
+  test.each([
+    [
+      'a status that AWS refused',
+      lifecycle({ status: 'enabled' }),
+      {
+        error: `create failed: ${MALFORMED}`,
+        asyncError: MALFORMED,
+        annotations: { ...CREATED, 'crossplane.io/external-create-succeeded': '2026-01-01T00:00:01Z' },
+      },
+    ],
+    [
+      'a reference that found nothing',
+      lifecycle({}, { bucketRef: { name: 'dtaa' } }),
+      { error: 'cannot resolve references: mg.Spec.ForProvider.Bucket: cannot get referenced resource' },
+    ],
+    [
+      'a policy that only observed',
+      lifecycle({}, undefined, { managementPolicies: ['Observe'] }),
+      { error: 'external resource does not exist' },
+    ],
+  ])('is held when the author corrects %s', (_, first, failure) => {
+    const added = run({ data: inUse() }, { data, policy: first }, READY);
+    expect(added.emitted).toHaveProperty('policy');
+    const states = { policy: { ready: false, atProvider: {}, ...failure } };
+    const failing = run(added.resources, { data, policy: first }, { states });
+    const corrected = lifecycle({}, first.spec.forProvider.bucketRef && { bucketRef: { name: 'data' } });
+    const out = run(failing.resources, { data, policy: corrected }, { states });
+    expect(out.resources.policy?.spec).not.toEqual(corrected.spec);
+  });
+
+  test.each([
+    ['is not installed', undefined],
+    ['comes with the same change', compositionWith({ apiVersion: `${P}v1beta2`, kind: 'Input' })],
+  ])('on a bucket in use fails the plan where the step %s', async (_, composition) => {
+    const out = await plan(
+      { data, policy: lifecycle() },
+      { data: healthy(data) },
+      { xr: { ...XR, ...READY.xr }, composition },
+    );
+    expect([out.actions, out.status]).toEqual([['create policy'], 1]);
+  });
+
+  test.each([{ bucket: 'a' }, { bucketRef: { name: 'a' } }])(
+    'is withheld from a wrapped bucket that it names by %j',
+    (link) => {
+      const inner = { ...data, metadata: { ...data.metadata, name: 'a' } };
+      const request = {
+        ...READY,
+        states: { data: { atProvider: { manifest: observe(inner, { atProvider: { id: 'a' } }) } } },
+      };
+      const [wrapped, policy] = [wrapping(inner), wrapping({ ...lifecycle({}, link), metadata: { name: 'policy' } })];
+      const { resources } = run({ data: wrapped }, { data: wrapped }, request);
+      expect(run(resources, { data: wrapped, policy }, request).emitted).toEqual({ data: 'Object' });
+    },
+  );
+
+  test('is withheld if an Object wraps it', () => {
+    const policy = wrapping({ ...lifecycle(), metadata: { name: 'policy' } });
+    expect(run({ data: inUse() }, { data, policy }, READY).emitted).not.toHaveProperty('policy');
+  });
+
+  test("of a new bucket is created if it waits for the XR's status, and the bucket counted as ready from the start", () => {
+    const published = { status: { bucket: 'a' } };
+    const first = run({ data }, { data }, { ...READY, desiredXr: published });
+    const xr = { status: { ...READY.xr.status, ...published.status } };
+    expect(run(first.resources, { data, policy: lifecycle() }, { xr, desiredXr: published }).codes).toEqual([]);
+  });
+});
+
+test('an MSK cluster is held if its Configuration is swapped for one that keeps less', () => {
+  const keeping = (name, hours) =>
+    of('kafka/v1beta1', 'Configuration')(
+      undefined,
+      { name },
+      { name, serverProperties: `log.retention.hours=${hours}` },
+    );
+  const on = (configurationInfo) => of('kafka/v1beta3', 'Cluster')(undefined, {}, { configurationInfo });
+  const states = {
+    year: { atProvider: { id: 'year', arn: 'year', latestRevision: 1 } },
+    day: { atProvider: { id: 'day', arn: 'day', latestRevision: 1 } },
+  };
+  const [year, day] = [keeping('year', 8760), keeping('day', 24)];
+  const it = on({ arnRef: { name: 'day' } });
+  const arnAfter = (desired) => {
+    let live = { year, it: on({ arn: 'year', revision: 1 }) };
+    for (let passes = 0; passes < 3; passes++) live = run(live, desired, { states }).resources;
+    return live.it.spec.forProvider.configurationInfo.arn;
+  };
+  expect(arnAfter({ year, day, it })).toBe('year');
+  expect(arnAfter({ day, it })).toBe('year');
 });

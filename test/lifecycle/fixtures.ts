@@ -93,3 +93,9 @@ export const namespaced = (one) => ({
   ...one,
   apiVersion: one.apiVersion.replace(/upbound.*/, 'm.upbound.io/v1beta1'),
 });
+
+export const wrapping = (manifest, spec = {}, version = 'v1alpha2') => ({
+  apiVersion: `kubernetes.crossplane.io/${version}`,
+  kind: 'Object',
+  spec: { forProvider: { manifest }, ...spec },
+});

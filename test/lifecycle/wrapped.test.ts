@@ -3,13 +3,8 @@ import { describe, expect, test } from 'vitest';
 import { FINALIZER } from '../../src/aws/existence.ts';
 import { pass } from '../support/pass.ts';
 import { observe, P } from '../support/resources.ts';
-import { alarm, bucket, cluster, configMap, CREATED, logs, namespaced } from './fixtures.ts';
+import { alarm, bucket, cluster, configMap, CREATED, logs, namespaced, of, wrapping } from './fixtures.ts';
 
-const wrapping = (manifest, spec) => ({
-  apiVersion: 'kubernetes.crossplane.io/v1alpha2',
-  kind: 'Object',
-  spec: { forProvider: { manifest }, ...spec },
-});
 const named = (one, name, namespace) => ({ ...one, metadata: { ...one.metadata, name, namespace } });
 const files = (name, ...more) => named(bucket(...more), name);
 const days = (retentionInDays) => named(logs('audit', {}, retentionInDays && { retentionInDays }), 'audit');
@@ -161,5 +156,43 @@ describe('a new key whose Object names the resource in a vanished Object', () =>
 
   test('is not in another cluster', () => {
     expect(renamed(wrapping(days(365), { providerConfigRef: { name: 'edge' } })).codes).toContain('DeletionHeld');
+  });
+});
+
+describe('a Namespace', () => {
+  const namespace = (name) => ({ apiVersion: 'v1', kind: 'Namespace', metadata: { name } });
+
+  test('is held when its name changes, unless its Object is orphaned', () => {
+    const renamed = (spec) => run(live(wrapping(namespace('a'), spec)), wrapping(namespace('b'), spec)).codes;
+    expect([renamed({}), renamed({ deletionPolicy: 'Orphan' })]).toEqual([['ImmutableChangeHeld'], []]);
+  });
+
+  test.each([
+    ['Default', ['DeletionHeld']],
+    ['ObserveDelete', ['DeletionHeld']],
+    ['ObserveCreateUpdate', []],
+    ['Observe', []],
+  ])('that vanishes with the managementPolicy %s gives %j', (managementPolicy, codes) => {
+    const it = live(wrapping(namespace('a'), { managementPolicy }, 'v1alpha1'));
+    expect(pass({ observed: { it } }).codes).toEqual(codes);
+  });
+});
+
+describe('an immutable change inside an Object', () => {
+  const db = (storageEncrypted) => wrapping(named(of('rds/v1beta3', 'Instance')('db', {}, { storageEncrypted }), 'db'));
+
+  test('is held', () => {
+    const out = run(live(db(false)), db(true));
+    expect([out.codes, out.resources.it.spec.forProvider]).toEqual([
+      ['ImmutableChangeHeld'],
+      db(false).spec.forProvider,
+    ]);
+  });
+
+  test('blocks the XR if the provider is refusing it already, until it is taken back', () => {
+    const error =
+      'update failed: async update failed: refuse to update the external resource because the following update requires replacing it: cannot change the value of the argument "storage_encrypted" from "false" to "true"';
+    const refusing = live(db(true), { atProvider: { id: 'db', storageEncrypted: false }, error });
+    expect([true, false].map((wanted) => run(refusing, db(wanted)).state)).toEqual(['Blocked', 'Converged']);
   });
 });

@@ -1,9 +1,11 @@
 // What a change will do to AWS. A fleet's plan is the plan of each of its XRs, where the change is to add the step.
+import { isExpirable } from '../../aws/losses.ts';
 import { assess } from '../../effects/assess.ts';
+import { wrappedBy } from '../../effects/data.ts';
 import { runPass, type Outcome, type Step } from '../../engine/pass.ts';
 import { Approvals } from '../../lifecycle/approvals.ts';
 import { decide } from '../../lifecycle/resolve.ts';
-import { isMark, KEPT } from '../../model/annotations.ts';
+import { isMark, KEPT, NO_EXPIRY } from '../../model/annotations.ts';
 import { CONDITION_TYPE } from '../../model/composite.ts';
 import type { Finding } from '../../model/finding.ts';
 import { keysIn } from '../../model/json.ts';
@@ -74,7 +76,9 @@ export function planStack(stack: Stack, setting: Setting, run: (step: Step) => R
   // A moved resource gets its new spec only in a later pass, so that is the pass to plan.
   const { moves, slots } = setting.isInPipeline ? movesOf(stack) : { moves: [], slots: stack.slots };
   // A key with a fault is left out on both sides, so that it does not seem to be deleted.
-  const step = stepOf({ ...stack, slots: slots.filter((slot) => faultsIn(slot).length === 0) });
+  const sound = slots.filter((slot) => faultsIn(slot).length === 0);
+  const isInUse = !setting.addsStep && stack.xr.condition('Ready')?.status !== 'False';
+  const step = stepOf({ ...stack, slots: isInUse ? sound.map(markedAsInUse) : sound });
   const { findings, effects, fatal } = run(step);
   const plan = {
     composite: titleOf(stack.xr),
@@ -87,6 +91,13 @@ export function planStack(stack: Stack, setting: Setting, run: (step: Step) => R
   const changes = [...moves, ...changesIn(effects, setting)];
   const checks = setting.addsStep ? [] : checkFields(step.composition.resources, changes, setting);
   return withFindings({ ...plan, changes }, checks);
+}
+
+/** The step marks the data that has been in use without a lifecycle, but a plan cannot count on the step having run. */
+function markedAsInUse(slot: Slot): Slot {
+  const marked = (live: Manifest): Manifest =>
+    live.isReady && isExpirable(wrappedBy(live) ?? live) ? live.withAnnotation(NO_EXPIRY, 'true') : live;
+  return { ...slot, observed: slot.observed.map((one) => ({ ...one, manifest: marked(one.manifest) })) };
 }
 
 /** The moves of a first pass, and the slots as they are once those are done. */
