@@ -1,9 +1,11 @@
 // Which replaceable resources and inline policies limit access, so that more is open while one of them is missing.
 // The tables are model-labelled, and docs/kinds.md shows them.
 import { EXTERNAL_NAME } from '../model/annotations.ts';
-import { asText, getIn, type Json } from '../model/json.ts';
+import { groupByEach } from '../model/collections.ts';
+import { asText, getIn, textsIn, type Json } from '../model/json.ts';
 import type { Manifest } from '../model/manifest.ts';
 import { linkOf } from '../model/references.ts';
+import type { Resource } from '../model/resource.ts';
 import { isPolicy, parseDocument } from './documents.ts';
 import { typeOf } from './facts/index.ts';
 import { wordsOf, type Typed } from './kinds.ts';
@@ -18,7 +20,9 @@ export const INLINE_POLICIES: Readonly<Record<string, string>> = {
 };
 
 /** The field that names the policy, and the kind that a policy of the XR's own has. */
-export const POLICY_ATTACHMENTS: Readonly<Record<string, { readonly field: string; readonly policy: string }>> = {
+type Attachment = Readonly<Record<'field' | 'policy', string>>;
+
+export const POLICY_ATTACHMENTS: Readonly<Record<string, Attachment>> = {
   'iam/GroupPolicyAttachment': { field: 'policyArn', policy: 'iam/Policy' },
   'iam/RolePolicyAttachment': { field: 'policyArn', policy: 'iam/Policy' },
   'iam/UserPolicyAttachment': { field: 'policyArn', policy: 'iam/Policy' },
@@ -47,20 +51,31 @@ const DENYING = new Set(
     SageMakerStudioUserIAMPermissiveExecutionPolicy`),
 );
 
+/** An XR's resources as observed: by kind, and by kind and each of their names. */
+export type Siblings = ReadonlyMap<string, readonly Manifest[]>;
+
+export function siblingsIn({ resources }: { readonly resources: readonly Pick<Resource, 'observed'>[] }): Siblings {
+  const live = resources.flatMap(({ observed }) => observed ?? []);
+  return groupByEach(live, (one) => {
+    const type = typeOf(one);
+    const names = textsIn([one.atProvider('arn') ?? null, one.annotation(EXTERNAL_NAME) ?? one.name ?? null]);
+    return [type, `${type} object ${one.name ?? ''}`, ...names.map((name) => `${type} named ${name}`)];
+  });
+}
+
 interface Restricting {
   readonly restriction: Restriction;
   /** What the docs say: which resources of the kind, and what happens while one is missing. */
   readonly opens: string;
   /** Without it, every resource of the kind restricts access. */
-  readonly applies?: (observed: Manifest, siblings: readonly Manifest[]) => boolean;
+  readonly applies?: (observed: Manifest, siblings: Siblings) => boolean;
 }
 
 export const RESTRICTING: Readonly<Record<string, Restricting>> = {
   'ec2/ManagedPrefixListEntry': {
     restriction: 'maybe',
     opens: 'Beside a blackhole TransitGatewayPrefixListReference, a wider route carries its traffic',
-    applies: (_, siblings) =>
-      siblings.some((one) => typeOf(one) === 'ec2/TransitGatewayPrefixListReference' && isBlackhole(one)),
+    applies: (_, siblings) => siblings.get('ec2/TransitGatewayPrefixListReference')?.some(isBlackhole) === true,
   },
   'ec2/Route': {
     restriction: 'maybe',
@@ -95,29 +110,27 @@ export function isInlinePolicy(typed: Typed): boolean {
   return typeOf(typed) in INLINE_POLICIES;
 }
 
-/** Whether access may widen while the resource is missing. `siblings` are the XR's other resources, as observed. */
-export function restrictsAccess(observed: Manifest, siblings: readonly Manifest[]): Restriction | undefined {
+/** Whether access may widen while the resource is missing. */
+export function restrictsAccess(observed: Manifest, siblings: Siblings): Restriction | undefined {
   const type = typeOf(observed);
   const [inline, attachment, other] = [INLINE_POLICIES[type], POLICY_ATTACHMENTS[type], RESTRICTING[type]];
   if (inline) return restrictionIn(observed, inline);
-  if (attachment) {
-    const policies = siblings.filter((one) => typeOf(one) === attachment.policy);
-    return restrictionOfAttached(observed, attachment.field, policies);
-  }
+  if (attachment) return restrictionOfAttached(observed, attachment, siblings);
   return other?.applies?.(observed, siblings) === false ? undefined : other?.restriction;
 }
 
-function restrictionOfAttached(attachment: Manifest, field: string, policies: Manifest[]): Restriction | undefined {
+function restrictionOfAttached(
+  attachment: Manifest,
+  { field, policy: type }: Attachment,
+  siblings: Siblings,
+): Restriction | undefined {
   const named = asText(liveValue(attachment, field));
   if (named && AWS_MANAGED.test(named))
     return DENYING.has(named.slice(named.lastIndexOf('/') + 1)) ? 'surely' : undefined;
   const reference = linkOf(attachment, field).reference?.name;
-  const policy = policies.find((one) => (named ? namesOf(one).includes(named) : reference && one.name === reference));
+  const key = named ? `named ${named}` : reference && `object ${reference}`;
+  const policy = key && siblings.get(`${type} ${key}`)?.[0];
   return policy ? restrictionIn(policy, 'policy') : 'maybe';
-}
-
-function namesOf(policy: Manifest): (Json | undefined)[] {
-  return [policy.atProvider('arn'), policy.annotation(EXTERNAL_NAME) ?? policy.name];
 }
 
 /** Either the document in AWS or the one in the spec may be in force by the time the resource goes. */

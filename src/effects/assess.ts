@@ -1,5 +1,5 @@
 // What applying the composition as it stands would do. This edits nothing.
-import { isInlinePolicy, restrictsAccess } from '../aws/access.ts';
+import { isInlinePolicy, restrictsAccess, siblingsIn } from '../aws/access.ts';
 import { hasRevisions } from '../aws/ecs/revisions.ts';
 import { hasLastingFailure } from '../aws/errors.ts';
 import { hasExisted, isLikelyInAws, mayExist } from '../aws/existence.ts';
@@ -126,7 +126,6 @@ function removalsIn(composition: Composition, { blueprints, kindsFor }: FurtherD
     resources.filter((one) => one.authored && !one.observed && !inheriting.has(one)),
   );
   const unreadySibling = unreadyAmong(resources);
-  const live = resources.flatMap(({ observed }) => observed ?? []);
 
   return leaving.map((resource) => {
     const { observed, authored } = resource;
@@ -139,7 +138,8 @@ function removalsIn(composition: Composition, { blueprints, kindsFor }: FurtherD
       holdsData: containsData(observed, finderIn(composition), kindsFor(resource)),
       isReferredTo: factsOf(observed)?.isReferredTo === true,
       ward: wardOf(resource, composition),
-      unreadySibling: unreadySibling && isHealthy(observed) && !onlyGrants(observed, live) ? unreadySibling : undefined,
+      unreadySibling:
+        unreadySibling && isHealthy(observed) && !onlyGrants(observed, composition) ? unreadySibling : undefined,
       isPartOfData: isPartOfData(resource),
       isManaged: (!observed.aws || mayExist(observed)) && isOwned(observed),
       ...successionOf(resource),
@@ -172,8 +172,9 @@ function isHealthy(observed: Manifest): boolean {
 }
 
 /** To keep such a resource would delay revoking access. */
-function onlyGrants(observed: Manifest, siblings: readonly Manifest[]): boolean {
-  return (isReplaceable(observed) || isInlinePolicy(observed)) && restrictsAccess(observed, siblings) !== 'surely';
+function onlyGrants(observed: Manifest, composition: Composition): boolean {
+  if (!isReplaceable(observed) && !isInlinePolicy(observed)) return false;
+  return restrictsAccess(observed, composition.indexed(siblingsIn)) !== 'surely';
 }
 
 /** A numbered part whose first is still composed, whether by this step or by an earlier run of the function. */

@@ -1,6 +1,6 @@
 // One changed immutable field makes the provider refuse every update, and makes the resource unsafe to delete.
 import * as z from 'zod';
-import { restrictsAccess } from '../aws/access.ts';
+import { restrictsAccess, siblingsIn } from '../aws/access.ts';
 import { ERRORS, failsAs } from '../aws/errors.ts';
 import { referrersOf, secretOf, wayBack } from '../aws/errors/cures.ts';
 import { unknownFields } from '../aws/facts/index.ts';
@@ -175,7 +175,7 @@ function hasBlank({ manifest }: Resource, fields: readonly Path[]): boolean {
 function obstacleToReplacing(
   resource: ObservedResource,
   fields: readonly Path[],
-  { resources }: Composition,
+  composition: Composition,
 ): string | undefined {
   const { observed, manifest } = resource;
   if (hasBlank(resource, fields)) {
@@ -192,12 +192,7 @@ function obstacleToReplacing(
     return 'The resource is not replaced, because it is orphaned and the old one would stay in AWS. Allow Delete, or revert the change.';
   }
   if (isInUse(observed)) return 'The resource is not replaced while a Usage protects it: see `kubectl get usages -A`.';
-  if (
-    restrictsAccess(
-      observed,
-      resources.flatMap((one) => one.observed ?? []),
-    )
-  ) {
+  if (restrictsAccess(observed, composition.indexed(siblingsIn))) {
     return `The resource is not replaced, because access may widen while it is missing. Compose the new one under a new key first, or if that does no harm, run \`${kubectl('delete', observed)}\`.`;
   }
   if (!wasCreatedAsIs(resource)) return undefined;

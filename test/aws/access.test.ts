@@ -5,12 +5,14 @@ import {
   POLICY_ATTACHMENTS,
   RESTRICTING,
   restrictsAccess,
+  siblingsIn,
 } from '../../src/aws/access.ts';
 import { fieldFacts } from '../../src/aws/facts/index.ts';
 import { isReplaceable } from '../../src/aws/kinds.ts';
 import { Manifest } from '../../src/model/manifest.ts';
 import { managed, observe } from '../support/resources.ts';
 
+const among = (all) => siblingsIn({ resources: all.map((observed) => ({ observed })) });
 const live = (id, forProvider = {}, options = {}) =>
   Manifest.of(observe(managed(`${id.split('/')[0]}/v1beta1`, id.split('/')[1], forProvider), options));
 const documentOf = (Statement) => JSON.stringify({ Version: '2012-10-17', Statement });
@@ -46,7 +48,7 @@ test.each([
   ['iam/RolePolicyAttachment', { policyArn: 'arn:aws-cn:iam::aws:policy/AWSDenyAll' }, {}, 'surely'],
   ['iam/RolePolicyAttachment', { policyArn: ARN }, {}, 'maybe'],
 ])('%s with %j, reported as %j, restricts access: %s', (id, forProvider, atProvider, expected) => {
-  expect(restrictsAccess(live(id, forProvider, { atProvider }), [])).toBe(expected);
+  expect(restrictsAccess(live(id, forProvider, { atProvider }), among([]))).toBe(expected);
 });
 
 describe.each([
@@ -63,7 +65,7 @@ describe.each([
       [policy('other', DENY), policy('limits', ALLOW)],
       [policy('other', ALLOW)],
     ];
-    expect(siblings.map((some) => restrictsAccess(live(id, forProvider), some))).toEqual([
+    expect(siblings.map((some) => restrictsAccess(live(id, forProvider), among(some)))).toEqual([
       'surely',
       undefined,
       'maybe',
@@ -73,6 +75,9 @@ describe.each([
 
 test("a prefix list's entry restricts access only beside a blackhole", () => {
   const beside = (blackhole) =>
-    restrictsAccess(live('ec2/ManagedPrefixListEntry'), [live('ec2/TransitGatewayPrefixListReference', { blackhole })]);
+    restrictsAccess(
+      live('ec2/ManagedPrefixListEntry'),
+      among([live('ec2/TransitGatewayPrefixListReference', { blackhole })]),
+    );
   expect([beside(true), beside(false)]).toEqual(['maybe', undefined]);
 });
