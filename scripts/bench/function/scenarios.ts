@@ -336,7 +336,7 @@ export const SCENARIOS: readonly Scenario[] = [
     without('desired', 'BucketPublicAccessBlock'),
   ),
   scenario('protect: all nested XRs renamed', 'DeletionHeld', nestedXr, settled, renamed),
-  scenario('protect: all Objects renamed', 'DeletionHeld', wrappedLogGroup, settled, renamed),
+  scenario('protect: all Objects renamed', 'Moving', wrappedLogGroup, settled, renamed),
   scenario('protect: all orphaned by removed', 'Orphaning', bucket, settled, without('desired'), removing(false)),
   scenario('protect: all approved too early', 'AllowDeleteVoid', bucket, settled, allowed),
   scenario(
