@@ -179,7 +179,9 @@ scenario('an XRD goes only in the background, where it waits for its guarded XR'
   await app.allowDeletion([app.identity]);
   // Crossplane deletes a claim or a cluster-scoped XR itself, and only waits for a namespaced XR.
   if (app.isNamespaced) await until('the XR may go', async () => !(await kube.refusalToDelete(app.identity)));
-  for (const object of [crd, xrd]) await untilGone(app, object);
+  await untilGone(app, crd);
+  // Crossplane ends claims and XRs independently, so a claim may outlast its XR's CRD, and the XRD then waits for it.
+  if (app.isNamespaced) await untilGone(app, xrd);
 });
 
 scenario('a provider and its CRD are deleted only once that is allowed', ['namespaced'], async (app) => {
