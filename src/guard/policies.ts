@@ -24,7 +24,7 @@ import {
   RECREATING,
 } from '../model/annotations.ts';
 import { groupBy } from '../model/collections.ts';
-import { HOLDS_DATA_CONDITION } from '../model/composite.ts';
+import { DELETION_ALLOWED, HOLDS_DATA_CONDITION } from '../model/composite.ts';
 import type { JsonObject } from '../model/json.ts';
 import { FORCE_WARNING } from './refusals.ts';
 
@@ -64,6 +64,7 @@ const label = (name: string, of = 'oldObject'): string => `${of}.metadata.?label
 /** A deletion that has begun must be able to end. */
 const IS_TERMINATING = 'has(oldObject.metadata.deletionTimestamp)';
 const IS_ALLOWED = `${annotation(ALLOW_DELETE)} == 'true'`;
+const IS_OPENED = `${annotation(OPENED)} == 'true'`;
 const IS_NAMESPACED = 'has(oldObject.metadata.namespace)';
 const GOES_WITH_NAMESPACE = `${IS_NAMESPACED} && has(namespaceObject.metadata.deletionTimestamp) &&
   ${annotation(ALLOW_DELETE, 'namespaceObject')} == 'true'`;
@@ -139,7 +140,7 @@ const data = (): Policy => ({
     '!variables.mayExist',
     // A person who deletes this very resource has a deletion at hand, and the step would void each new approval.
     `${IS_ALLOWED} && (!variables.isVoid || !request.userInfo.username.startsWith('system:'))`,
-    `${annotation(OPENED)} == 'true'`,
+    IS_OPENED,
     GOES_WITH_NAMESPACE,
   ],
   message: `'This ' + request.kind.kind + ' holds data in AWS. To delete it and DELETE ITS DATA, first run: ' +
@@ -158,9 +159,13 @@ const composite = (): Policy => ({
   },
   variables: {
     annotate: ANNOTATE,
-    held: `oldObject.?status.?conditions.orValue([]).filter(one, one.type == '${HOLDS_DATA_CONDITION}' && one.status != 'False')`,
+    isClaim: `${IS_NAMESPACED} && oldObject.?spec.?resourceRef.hasValue() && !oldObject.?spec.?crossplane.hasValue()`,
+    // The condition outlasts a permission that is taken back. A claim's permission may be on its XR, which has its own say.
+    lacksPermission: `!variables.isClaim && !(${IS_ALLOWED}) && !(${IS_OPENED})`,
+    held: `oldObject.?status.?conditions.orValue([]).filter(one, one.type == '${HOLDS_DATA_CONDITION}' &&
+      (one.status != 'False' || (one.?reason.orValue('') == '${DELETION_ALLOWED}' && variables.lacksPermission)))`,
     // A claim's XR is outside the namespace. It would refuse to follow, and leave the claim terminating.
-    isInNamespace: `${IS_NAMESPACED} && (oldObject.?spec.?crossplane.hasValue() || !oldObject.?spec.?resourceRef.hasValue())`,
+    isInNamespace: `${IS_NAMESPACED} && !variables.isClaim`,
     loss: "variables.held[0].?message.orValue('Deleting this would delete data in AWS.')",
     force: `' To delete it anyway, run: ' + ${command(ALLOW_DELETE, "'force'")} + '. ${FORCE_WARNING}'`,
   },
@@ -171,7 +176,7 @@ const composite = (): Policy => ({
     `variables.isInNamespace && ${label(GUARD_LABEL, 'namespaceObject')} == 'false'`,
     `variables.isInNamespace && ${GOES_WITH_NAMESPACE}`,
   ],
-  message: `variables.held[0].status != 'True'
+  message: `variables.held[0].status == 'Unknown'
     ? 'This ' + request.kind.kind + ' may hold data in AWS, and cannot pass on a permission to delete it until it is Synced again.' +
       variables.force
     : ${IS_ALLOWED}

@@ -11,7 +11,7 @@ import {
   OPENED,
 } from '../model/annotations.ts';
 import { kubectl } from '../model/commands.ts';
-import { HOLDS_DATA_CONDITION } from '../model/composite.ts';
+import { DELETION_ALLOWED, HOLDS_DATA_CONDITION } from '../model/composite.ts';
 import { asList } from '../model/json.ts';
 import type { Manifest } from '../model/manifest.ts';
 import { isOrphaned } from '../model/policies.ts';
@@ -60,9 +60,11 @@ export function mayBeInAws(observed: Manifest): boolean {
   return (wasReached && !hasCreateFailed) || isInAws(observed);
 }
 
-/** Whether an XR's own step has said that deleting it would lose data, or has failed since. */
+/** Whether an XR's own step has said that deleting it would lose data, has failed since, or has lost its permission. */
 export function reportsData(xr: Manifest): boolean {
-  return (xr.condition(HOLDS_DATA_CONDITION)?.status ?? 'False') !== 'False';
+  const { status = 'False', reason } = xr.condition(HOLDS_DATA_CONDITION) ?? {};
+  const lacksPermission = xr.annotation(ALLOW_DELETE) !== 'true' && !isOpened(xr);
+  return status !== 'False' || (reason === DELETION_ALLOWED && lacksPermission);
 }
 
 /** For a deletion by Crossplane or Kubernetes. The namespace is not known here, so its exemption does not count. */

@@ -17,7 +17,7 @@ import {
 } from '../guard/refusals.ts';
 import { ALLOW_DELETE, GUARDED_LABEL, OPENED, RECREATING } from '../model/annotations.ts';
 import { kubectl, kubectlAnnotate } from '../model/commands.ts';
-import { CONDITION_TYPE, HOLDS_DATA_CONDITION } from '../model/composite.ts';
+import { CONDITION_TYPE, DELETION_ALLOWED, HOLDS_DATA_CONDITION } from '../model/composite.ts';
 import type { Findings } from '../model/finding.ts';
 import type { Log } from '../model/log.ts';
 import { FOR_PROVIDER, Manifest } from '../model/manifest.ts';
@@ -60,7 +60,7 @@ type GuardLog = Log<typeof GUARD.findings>;
 /** The XR's condition `HoldsAwsData`. The guard quotes its message in a refusal. */
 export interface DataCondition {
   readonly isTrue: boolean;
-  readonly reason: 'HoldsData' | 'Opening' | 'NoData' | 'DeletionAllowed' | 'NotGuarded';
+  readonly reason: 'HoldsData' | 'Opening' | 'NoData' | typeof DELETION_ALLOWED | 'NotGuarded';
   readonly message: string;
 }
 
@@ -177,7 +177,7 @@ function conditionFor(atStake: readonly ObservedResource[], isOpen: boolean): Da
   );
   return closed.length > 0
     ? { isTrue: true, reason: 'Opening', message: `${message} The permission has yet to reach ${named(closed)}.` }
-    : notHeld('DeletionAllowed');
+    : notHeld(DELETION_ALLOWED);
 }
 
 function notHeld(reason: DataCondition['reason']): DataCondition {

@@ -4,6 +4,9 @@ import type { Manifest } from './manifest.ts';
 export const CONDITION_TYPE = 'Converged';
 export const HOLDS_DATA_CONDITION = 'HoldsAwsData';
 
+/** The reason of that condition once a permission to delete the XR has reached all of its resources. */
+export const DELETION_ALLOWED = 'DeletionAllowed';
+
 /** The fields of an XR's status that Crossplane writes itself. */
 export const RESERVED_STATUS = ['conditions', 'connectionDetails', 'claimConditionTypes', 'crossplane'];
 

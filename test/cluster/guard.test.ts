@@ -86,8 +86,11 @@ scenario('a permission that is taken back closes the guard again', ['namespaced'
   await app.allowDeletion([app.identity]);
   await holdsData(app, 'False');
 
+  // Crossplane may write the old condition again from its cache, so the refusal must not wait for the new one.
   await app.kube.patch(app.identity, { metadata: { annotations: { [`${P}allow-delete`]: null } } });
-  for (const object of [app.identity, app.resource('bucket')!]) await isRefused(app, object);
+  expect(await app.kube.refusalToDelete(app.identity)).toContain(`${P}allow-delete=true`);
+  await isRefused(app, app.resource('bucket')!);
+  await holdsData(app, 'True');
 });
 
 scenario('a standalone table is neither deleted nor created again until that is allowed', BOTH_FORMS, async (app) => {

@@ -149,6 +149,11 @@ const holding = (status, metadata = {}, spec = { crossplane: {} }) => ({
   status: { conditions: [{ type: 'HoldsAwsData', status, message: 'It has db.' }] },
 });
 
+const onceAllowed = (xr) => ({
+  ...xr,
+  status: { conditions: [{ type: 'HoldsAwsData', status: 'False', reason: 'DeletionAllowed' }] },
+});
+
 describe('deleting an XR or a claim', () => {
   const command = (value) =>
     `\`kubectl annotate shops.example.org/shop -n shop --overwrite ${P}allow-delete=${value}\``;
@@ -160,6 +165,12 @@ describe('deleting an XR or a claim', () => {
     expect(refusalToDelete(holding('Unknown'))).toContain(command('force'));
   });
 
+  test.each([{}, annotated('opened', 'false')])('is refused as soon as the permission is taken back', (metadata) => {
+    const refusal = refusalToDelete(onceAllowed(holding('False', metadata)));
+    expect(refusal).toMatch(/^Deleting this would delete data in AWS\. To DELETE THAT DATA/);
+    expect(refusal).toContain(command('true'));
+  });
+
   test('never offers force without saying that it deletes the data once the step is removed', () => {
     for (const xr of [holding('Unknown'), holding('True', annotated('allow-delete', 'true'))]) {
       expect(refusalToDelete(xr)).toMatch(/=force`\. That DELETES THE DATA .* once the step is removed\.$/);
@@ -168,6 +179,9 @@ describe('deleting an XR or a claim', () => {
 
   test.each([
     ['its condition is False', holding('False')],
+    ['its permission has been passed on', onceAllowed(holding('False', annotated('allow-delete', 'true')))],
+    ["its parent's permission has been passed on", onceAllowed(holding('False', annotated('opened', 'true')))],
+    ['it is a claim whose XR may have the permission', onceAllowed(holding('False', {}, { resourceRef: {} }))],
     ['it has no status', { ...holding('True'), status: undefined }],
     ['it is forced', holding('Unknown', annotated('allow-delete', 'force'))],
     ['it is exempt', holding('True', EXEMPT)],
@@ -351,7 +365,7 @@ test('the step knows which deletions the policies refuse', () => {
     .tuple(fc.constantFrom('True', 'False', 'Unknown'), metadata)
     .map(([status, { labels, ...rest }]) => holding(status, { ...rest, labels: omit(labels, [`${P}guarded`]) }));
 
-  const answers = fc.sample(fc.oneof(resource, resource, xr), seeded(1500)).map((object) => {
+  const answers = fc.sample(fc.oneof(resource, resource, xr, xr.map(onceAllowed)), seeded(1500)).map((object) => {
     const isRefused = refusalToDelete(object) !== undefined;
     expect(refusesDeletionOf(Manifest.of(object)), JSON.stringify(object)).toBe(isRefused);
     return isRefused;
