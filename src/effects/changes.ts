@@ -10,7 +10,7 @@ import { asIfComposed, composerShareOf } from '../model/managed-fields.ts';
 import { FOR_PROVIDER, type Manifest } from '../model/manifest.ts';
 import { allows } from '../model/policies.ts';
 import type { Source } from '../model/source.ts';
-import { isWrapper, wrappedBy, wrappedIn } from './data.ts';
+import { isWrapper, reportedInside, statedInside } from '../model/wrappers.ts';
 
 export interface Changes {
   /** The changed fields that the provider would refuse. */
@@ -51,7 +51,7 @@ function changesInside(desired: Manifest, observed: Manifest, containsData: (liv
   const otherCluster = otherProviderConfig(desired, observed);
   const isApplied = allows(observed, 'Update') && !hasOtherManifest(desired, observed) && !isRefusing(observed);
   const live = (isApplied && !otherCluster) || !mayWrite(desired) ? undefined : liveInside(observed);
-  const wanted = live && wrappedIn(desired);
+  const wanted = live && statedInside(desired);
   if (!wanted) return NO_CHANGES;
 
   const departures = [otherCluster, otherObject(desired, observed, live)].filter((one) => one !== undefined);
@@ -72,7 +72,7 @@ function changesInside(desired: Manifest, observed: Manifest, containsData: (liv
 }
 
 function isRefusing(object: Manifest): boolean {
-  const reported = wrappedBy(object);
+  const reported = reportedInside(object);
   return reported?.aws !== undefined && ERRORS.updateRefused(reported);
 }
 
@@ -84,7 +84,7 @@ function hasOtherManifest(desired: Manifest, observed: Manifest): boolean {
 
 /** The wrapped object, from which a field goes once the manifest drops it. Undefined if it was never created. */
 function liveInside(object: Manifest): Manifest | undefined {
-  const [applied, reported] = [wrappedIn(object), wrappedBy(object)];
+  const [applied, reported] = [statedInside(object), reportedInside(object)];
   if (!applied) return undefined;
   if (reported) {
     // The copy may be minutes old, so a resource that shows no error may have been created since.
@@ -106,7 +106,11 @@ function otherObject(desired: Manifest, observed: Manifest, live: Manifest): Rep
       return isLeftToOthers || isPatched(object, path) ? live[field] : stated;
     };
     // A namespace means nothing to a kind that has none. Without a name, the object gets the Object's.
-    return addressOf(wrappedIn(object)?.type, live.namespace && valueOf('namespace'), valueOf('name') ?? observed.name);
+    return addressOf(
+      statedInside(object)?.type,
+      live.namespace && valueOf('namespace'),
+      valueOf('name') ?? observed.name,
+    );
   };
   const wanted = addressIn(desired);
   // To go back to the object that the status describes takes back a change that got through.

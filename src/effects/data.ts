@@ -11,14 +11,13 @@ import { asList, asObject, asText, isObject, type JsonObject } from '../model/js
 import { Manifest } from '../model/manifest.ts';
 import { isOrphaned } from '../model/policies.ts';
 import { isAvailable, isObserved, type ObservedResource, type Resource } from '../model/resource.ts';
+import { isWrapper, statedInside, unwrapped } from '../model/wrappers.ts';
 
 /** Looks up an object that a nested XR composes. Undefined if it cannot be seen. */
 export type Finder = (reference: Manifest) => Manifest | undefined;
 
 /** Each level costs a call, and Crossplane makes five at most. */
 const DEEPEST_LOOKUP = 3;
-
-const WRAPPER = /^Object\.kubernetes(\.m)?\.crossplane\.io$/;
 
 const BUILT_IN = /^[^.]*$|\.k8s\.io$/;
 
@@ -39,18 +38,9 @@ export function holdsVolumes(manifest: Manifest): boolean {
 
 /** Why a resource counts as data although it may have none. */
 export function doubtAbout(manifest: Manifest): 'namespace' | 'unknown kind' | undefined {
-  const inner = wrappedIn(manifest) ?? manifest;
+  const inner = statedInside(manifest) ?? manifest;
   if (inner.type === 'Namespace') return 'namespace';
   return inner.aws && !factsOf(inner) ? 'unknown kind' : undefined;
-}
-
-export function isWrapper({ kind, type }: Manifest): boolean {
-  return kind === 'Object' && WRAPPER.test(type);
-}
-
-/** What a provider-kubernetes Object applies. */
-export function wrappedIn(manifest: Manifest | undefined): Manifest | undefined {
-  return manifest && isWrapper(manifest) ? Manifest.of(asObject(manifest.forProvider('manifest')) ?? {}) : undefined;
 }
 
 /** Asks Crossplane, which calls again with the object. */
@@ -67,7 +57,7 @@ export function containsData(manifest: Manifest, find: Finder, listed: readonly 
   if (manifest.aws ?? holdsVolumes(manifest)) return true;
   if (isWrapper(manifest)) {
     // Only the live copy of a wrapped XR says what it composes.
-    const wrapped = wrappedBy(manifest) ?? Manifest.of(asObject(manifest.forProvider('manifest')) ?? {});
+    const wrapped = unwrapped(manifest);
     // Many XRs may share one Namespace through orphaned Objects, and nothing beside it guards a volume.
     if (isOrphaned(manifest) && holdsVolumes(wrapped)) return listed.includes(wrapped.type);
     return containsData(wrapped, find, listed, depth);
@@ -89,14 +79,8 @@ function mayBeComposite(manifest: Manifest): boolean {
 
 /** For what does not exist yet. Nothing says what a new XR will compose. */
 export function mayContainData(manifest: Manifest): boolean {
-  const wrapped = wrappedIn(manifest);
+  const wrapped = statedInside(manifest);
   return wrapped ? mayContainData(wrapped) : holdsData(manifest) || holdsVolumes(manifest) || mayBeComposite(manifest);
-}
-
-/** The live object that a provider-kubernetes Object manages. */
-export function wrappedBy(manifest: Manifest): Manifest | undefined {
-  const live = isWrapper(manifest) ? asObject(manifest.atProvider('manifest')) : undefined;
-  return live && Manifest.of(live);
 }
 
 /** What an XR composes, or the XR of a claim. Each has only a type and a name. */

@@ -12,7 +12,7 @@ import type { Manifest } from '../model/manifest.ts';
 import { allows } from '../model/policies.ts';
 import { linkOf, Targets } from '../model/references.ts';
 import { isAvailable, isObserved, type ObservedResource, type Resource } from '../model/resource.ts';
-import { isWrapper, wrappedBy, wrappedIn } from './data.ts';
+import { reportedInside, statedInside, unwrapped } from '../model/wrappers.ts';
 
 export interface NewExpiry {
   /** The live policy that the new one would overwrite, or else the data that has had none. */
@@ -23,7 +23,8 @@ export interface NewExpiry {
 /** For a key that is composed. A policy is new for as long as AWS lacks it, as while a typo makes it fail. */
 export function newExpiryOf(policy: Resource, composition: Composition): NewExpiry | undefined {
   const { manifest, observed } = policy;
-  if (!subjectOf(manifest) && !isWrapper(manifest)) return undefined;
+  const stated = statedInside(manifest) ?? manifest;
+  if (!subjectOf(stated)) return undefined;
   const { dataOf, livePolicyOf } = composition.indexed(policiesIn);
   const data = dataOf.get(policy);
   if (!data || (observed && isPartOf(manifest.get('spec'), observed.get('spec')) && allows(observed, 'Create')))
@@ -31,12 +32,11 @@ export function newExpiryOf(policy: Resource, composition: Composition): NewExpi
   const former = livePolicyOf.get(data);
   // The policy of new data may come some passes late, and one that is being replaced is missing for a while.
   if (!former && !data.observed.annotation(NO_EXPIRY)) return undefined;
-  const losses = lossesOfNewPolicy(wrappedIn(manifest) ?? manifest, liveIn(data), former && liveIn(former));
+  const losses = lossesOfNewPolicy(stated, liveIn(data), former && liveIn(former));
   return losses.length > 0 ? { incumbent: former ?? data, losses } : undefined;
 }
 
-/** A provider-kubernetes Object stands for what it wraps. */
-const liveIn = ({ observed }: ObservedResource): Manifest => wrappedBy(observed) ?? wrappedIn(observed) ?? observed;
+const liveIn = ({ observed }: ObservedResource): Manifest => unwrapped(observed);
 
 /** Whether a policy could expire the resource's data. */
 const mayExpire = (resource: ObservedResource): boolean =>
@@ -88,11 +88,11 @@ function policiesIn({ resources, composite }: Composition): Policies {
   const byName = once(() => groupByEach(expirable(), (data) => namesInAws(asLive(liveIn(data)))));
   const byType = once(() => Targets.groupedBy(expirable(), ({ manifest }) => typeOf(manifest), composite));
   const wrappedByName = once(() =>
-    groupByEach(expirable(), ({ observed }) => [wrappedBy(observed)?.name ?? []].flat()),
+    groupByEach(expirable(), ({ observed }) => [reportedInside(observed)?.name ?? []].flat()),
   );
   const [dataOf, livePolicyOf] = [new Map<Resource, ObservedResource>(), new Map<Resource, ObservedResource>()];
   for (const policy of resources) {
-    const stated = wrappedIn(policy.manifest) ?? policy.manifest;
+    const stated = statedInside(policy.manifest) ?? policy.manifest;
     const subject = subjectOf(isObserved(policy) ? liveIn(policy) : stated);
     if (!subject) continue;
     const isLive = isObserved(policy) && isLikelyInAws(liveIn(policy));

@@ -18,7 +18,8 @@ import type { Composition } from '../model/composition.ts';
 import { isUnrendered, keysIn, sortedJson } from '../model/json.ts';
 import { FOR_PROVIDER, type Manifest } from '../model/manifest.ts';
 import { isObserved, type ObservedResource, type Resource } from '../model/resource.ts';
-import { mayContainData, wrappedIn } from './data.ts';
+import { statedInside } from '../model/wrappers.ts';
+import { mayContainData } from './data.ts';
 
 export interface Succession {
   /** The other keys that stand for the same object in AWS. */
@@ -164,7 +165,7 @@ export function heirsOf(
 
 /** The same for two Objects that name one resource with data. To delete either of them would delete that. */
 function wrappedDataOf(object: Manifest | undefined): string | undefined {
-  const wrapped = wrappedIn(object);
+  const wrapped = statedInside(object);
   if (!object || !wrapped?.name || !mayContainData(wrapped)) return undefined;
   return JSON.stringify([providerConfigOf(object), wrapped.type, wrapped.namespace, wrapped.name]);
 }

@@ -1,13 +1,13 @@
 // What people approve: in the input for every XR of a Composition, or in an annotation for one resource.
 import * as z from 'zod';
 import { PLACE_AND_NAME } from '../aws/repointing.ts';
-import { wrappedIn } from '../effects/data.ts';
 import { ALLOW_CHANGE, ALLOW_DELETE, ALLOW_RECREATE } from '../model/annotations.ts';
 import { kubectlAnnotate } from '../model/commands.ts';
 import type { Composition } from '../model/composition.ts';
 import { asList, textsIn, withoutNulls, type JsonObject } from '../model/json.ts';
 import type { Manifest } from '../model/manifest.ts';
 import type { Resource } from '../model/resource.ts';
+import { statedInside } from '../model/wrappers.ts';
 
 /** A change that needs approval, as `allowChange` spells it. */
 export interface Change {
@@ -122,7 +122,7 @@ export class Approvals {
 
   /** A field of the identity needs its value, and any other may be approved by its name alone. */
   allow(change: Change, of: 'identity' | 'setting', { authored, observed }: Annotated): boolean {
-    const entries = [...this.#changes, ...[authored, observed, wrappedIn(authored)].flatMap(annotatedChanges)];
+    const entries = [...this.#changes, ...[authored, observed, statedInside(authored)].flatMap(annotatedChanges)];
     return entries.includes(entryOf(change)) || (of === 'setting' && entries.includes(change.field));
   }
 }

@@ -3,7 +3,7 @@
 import { hasFinalizer, isAdopting } from '../aws/existence.ts';
 import { factsOf } from '../aws/facts/index.ts';
 import { holdsData } from '../aws/kinds.ts';
-import { containsData, wrappedBy, type Finder } from '../effects/data.ts';
+import { containsData, type Finder } from '../effects/data.ts';
 import {
   commandToAllow,
   deletesInAws,
@@ -24,6 +24,7 @@ import { FOR_PROVIDER, Manifest } from '../model/manifest.ts';
 import { allows, isManagedResource } from '../model/policies.ts';
 import { listOf } from '../model/prose.ts';
 import { isObserved, type ObservedResource, type Resource } from '../model/resource.ts';
+import { reportedInside } from '../model/wrappers.ts';
 import type { ProtectContext } from './protect.ts';
 import { expectsNewObject } from './recreation.ts';
 import { asObserved, keep } from './requests.ts';
@@ -82,7 +83,7 @@ export function openBeforeDeleting(log: GuardLog, resource: ObservedResource): v
 
 /** What the guard would refuse to delete: the resource itself, or the one that it wraps and can pass a permission to. */
 function obstacleIn(observed: Manifest): Manifest | undefined {
-  const wrapped = wrappedBy(observed);
+  const wrapped = reportedInside(observed);
   if (!wrapped) return refusesDeletionOf(observed) ? observed : undefined;
   const isReachable = !observed.isBeingDeleted && deletesInAws(observed) && allows(observed, 'Update');
   return isReachable && refusesDeletionOf(wrapped, 'standalone') ? wrapped : undefined;
@@ -126,7 +127,7 @@ function isConcerned(resource: Resource, protect: ProtectContext): boolean {
   if (fate === 'desired' && factsOf(manifest)) return holdsData(manifest) || kinds.includes(manifest.type);
   if (observed.annotation(OPENED) !== undefined || (fate === 'kept' && isLabelled(observed))) return true;
   // To look into a nested XR would cost a second call on every pass. Its own step reports whatever it hides.
-  const find: Finder = () => ((wrappedBy(observed) ?? observed).condition(CONDITION_TYPE) ? NO_DATA : undefined);
+  const find: Finder = () => ((reportedInside(observed) ?? observed).condition(CONDITION_TYPE) ? NO_DATA : undefined);
   return containsData(observed, find, kinds);
 }
 
@@ -145,7 +146,7 @@ function openingMark(opens: boolean, live: Manifest | undefined): string | undef
 
 function openWrapped(log: GuardLog, resource: Resource, opens: boolean): void {
   const { manifest, observed } = resource;
-  const wrapped = observed?.isOfSameType(manifest) ? wrappedBy(observed) : undefined;
+  const wrapped = observed?.isOfSameType(manifest) ? reportedInside(observed) : undefined;
   const mark = wrapped && openingMark(opens, wrapped);
   if (mark) log.edit(resource, manifest.with(WRAPPED_MARK, mark), 'PermissionWrapped');
 }
@@ -159,7 +160,7 @@ function shareMarksOfMoves(resources: readonly Resource[]): void {
 
 /** This must be so wherever the guard would refuse the resource's deletion, or the XR's would stop half way. */
 function wouldLoseData({ observed, manifest }: ObservedResource): boolean {
-  const inner = wrappedBy(observed) ?? observed;
+  const inner = reportedInside(observed) ?? observed;
   if (observed.isBeingDeleted || [observed, manifest, inner].some(isExempt)) return false;
   if (isManagedResource(observed) && !deletesInAws(observed) && !deletesInAws(manifest)) return false;
   return !factsOf(inner) || (mayBeInAws(inner) && (inner === observed || deletesInAws(inner)));

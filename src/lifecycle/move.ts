@@ -6,7 +6,7 @@ import { factsOf } from '../aws/facts/index.ts';
 import { asLive, namesInAws, samenessOf } from '../aws/identity.ts';
 import { generatedSecretOf, hasOneTimeSecret, holdsData } from '../aws/kinds.ts';
 import type { Application, Removal } from '../effects/assess.ts';
-import { mayContainData, wrappedIn } from '../effects/data.ts';
+import { mayContainData } from '../effects/data.ts';
 import { isNew } from '../effects/succession.ts';
 import {
   BLUEPRINT_ANNOTATION,
@@ -26,6 +26,7 @@ import type { Log } from '../model/log.ts';
 import type { Manifest } from '../model/manifest.ts';
 import { isOrphaned, orphaned, POLICIES } from '../model/policies.ts';
 import { isObserved, type Edit, type ObservedResource, type Resource } from '../model/resource.ts';
+import { statedInside } from '../model/wrappers.ts';
 import { gapOf } from './gap.ts';
 import { hashOf } from './replace.ts';
 import { asObserved, holdBack, keep, retire, retireAsOrphan } from './requests.ts';
@@ -219,7 +220,7 @@ function asOrphanOf({ composite }: Composition, manifest: Manifest): Manifest {
 }
 
 function isWorthSparing(manifest: Manifest): boolean {
-  return wrappedIn(manifest)
+  return statedInside(manifest)
     ? mayContainData(manifest)
     : holdsData(manifest) || factsOf(manifest)?.isReferredTo === true;
 }
@@ -259,7 +260,7 @@ export function mayLandOnPredecessor({
   namesakes,
 }: Application): boolean {
   const isLeavingOrphan = observed?.isBeingDeleted === true && isOrphaned(observed);
-  if (!manifest.aws) return isLeavingOrphan && wrappedIn(manifest) !== undefined && observed.isOfSameType(manifest);
+  if (!manifest.aws) return isLeavingOrphan && statedInside(manifest) !== undefined && observed.isOfSameType(manifest);
   // With an external name, the terminating namesake would delete the object that the new spec names.
   const mustSpare = (old: Removal): boolean =>
     isOrphaned(old.resource.observed) || manifest.annotation(EXTERNAL_NAME) !== undefined;

@@ -1,7 +1,6 @@
 // What a change will do to AWS. A fleet's plan is the plan of each of its XRs, where the change is to add the step.
 import { isExpirable } from '../../aws/losses.ts';
 import { assess } from '../../effects/assess.ts';
-import { wrappedBy } from '../../effects/data.ts';
 import { runPass, type Outcome, type Step } from '../../engine/pass.ts';
 import { Approvals } from '../../lifecycle/approvals.ts';
 import { decide } from '../../lifecycle/resolve.ts';
@@ -11,6 +10,7 @@ import type { Finding } from '../../model/finding.ts';
 import { keysIn } from '../../model/json.ts';
 import type { Manifest } from '../../model/manifest.ts';
 import { count } from '../../model/prose.ts';
+import { unwrapped } from '../../model/wrappers.ts';
 import { hidesAuthors, titleOf, type Cluster } from '../cluster.ts';
 import { invalidStep, UsageError } from '../errors.ts';
 import type { Proposal } from '../proposal.ts';
@@ -96,7 +96,7 @@ export function planStack(stack: Stack, setting: Setting, run: (step: Step) => R
 /** The step marks the data that has been in use without a lifecycle, but a plan cannot count on the step having run. */
 function markedAsInUse(slot: Slot): Slot {
   const marked = (live: Manifest): Manifest =>
-    live.isReady && isExpirable(wrappedBy(live) ?? live) ? live.withAnnotation(NO_EXPIRY, 'true') : live;
+    live.isReady && isExpirable(unwrapped(live)) ? live.withAnnotation(NO_EXPIRY, 'true') : live;
   return { ...slot, observed: slot.observed.map((one) => ({ ...one, manifest: marked(one.manifest) })) };
 }
 

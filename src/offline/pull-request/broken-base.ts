@@ -1,8 +1,8 @@
 // A file of the base that does not parse must not stop the change that mends it. But the change may also remove an object
 // or a field that the file held, so the plan fails for each live object of which that cannot be ruled out.
-import { wrappedIn } from '../../effects/data.ts';
 import type { Requirement } from '../../model/composition.ts';
 import type { Manifest } from '../../model/manifest.ts';
+import { statedInside } from '../../model/wrappers.ts';
 import { claimOf, idOf, type Cluster } from '../cluster.ts';
 import { lastDeployed } from './apply.ts';
 import type { Composites } from './composites.ts';
@@ -26,7 +26,7 @@ export function doubtsAbout(
 ): Unfollowed[] {
   if (!base || base.broken.length === 0) return [];
   const liveIdsIn = ({ objects }: Cluster): Set<string> =>
-    new Set(objects.flatMap((one) => composites.liveOf(wrappedIn(one) ?? one)).map(idOf));
+    new Set(objects.flatMap((one) => composites.liveOf(statedInside(one) ?? one)).map(idOf));
   const [inBase, inPaths] = [liveIdsIn(base.cluster), liveIdsIn(paths)];
   const namespaces = [...base.cluster.objects, ...paths.objects].filter(({ type }) => type === 'Namespace');
   const statedNamespaces = new Set(namespaces.map(({ name }) => name));

@@ -1,10 +1,11 @@
 // The plan of a whole pull request: every XR and standalone resource that its files affect, from the outermost inwards.
-import { referencesOf, wrappedIn } from '../../effects/data.ts';
+import { referencesOf } from '../../effects/data.ts';
 import { groupBy } from '../../model/collections.ts';
 import type { Finding } from '../../model/finding.ts';
 import { compareText, isEqual } from '../../model/json.ts';
 import { Manifest } from '../../model/manifest.ts';
 import { count, listOf } from '../../model/prose.ts';
+import { statedInside } from '../../model/wrappers.ts';
 import { idOf, titleOf, type Cluster } from '../cluster.ts';
 import { Unplannable } from '../errors.ts';
 import { withFindings, type Plan } from '../plan/changes.ts';
@@ -135,7 +136,7 @@ export class PullRequest {
     // Crossplane refers to a resource before it tries to create it.
     const references = xr.condition('Synced')?.status === 'False' ? [] : referencesOf(xr);
     const missing = references.filter((one) => this.cluster.named(one.typeAndName).length === 0);
-    const needed = missing.filter((one) => one.aws ?? wrappedIn(one) ?? this.#composites.isXr(one));
+    const needed = missing.filter((one) => one.aws ?? statedInside(one) ?? this.#composites.isXr(one));
     if (needed.length < missing.length)
       this.#notes.add(
         'The dump lacks composed resources of other kinds, such as Secrets, so changes to those do not show.',

@@ -1,12 +1,12 @@
 // Finds the live XRs and standalone resources that an edited object stands for, and what applying it makes of each.
 import type { Changes } from '../../effects/changes.ts';
-import { wrappedIn } from '../../effects/data.ts';
 import { ALLOW_CHANGE, ALLOW_DELETE } from '../../model/annotations.ts';
 import type { JsonObject } from '../../model/json.ts';
 import { appliedFields, asIfComposed } from '../../model/managed-fields.ts';
 import { FOR_PROVIDER, Manifest } from '../../model/manifest.ts';
 import { isOrphaned } from '../../model/policies.ts';
 import { listOf } from '../../model/prose.ts';
+import { statedInside } from '../../model/wrappers.ts';
 import { idOf, titleOf, type Cluster } from '../cluster.ts';
 import { UsageError } from '../errors.ts';
 import type { Plan } from '../plan/changes.ts';
@@ -94,7 +94,7 @@ export class Targets {
         .with(['metadata', 'name'], name)
         .with(['metadata', 'namespace'], xr.namespace ?? manifest.namespace);
       return [
-        wrappedIn(wanted)
+        statedInside(wanted)
           ? { file, wanted: withApprovalsInside(wanted, application), was }
           : { file, wanted, wasApplied: (was && appliedFields(was)) ?? {} },
       ];
@@ -109,7 +109,7 @@ export class Targets {
   }
 
   #noteIfUnseen(removed: Manifest): void {
-    if (DEFINING.includes(removed.type) || wrappedIn(removed)) return;
+    if (DEFINING.includes(removed.type) || statedInside(removed)) return;
     if (this.#isPlannable(removed) && this.composites.liveOf(removed).length === 0)
       this.note(`${titleOf(removed)} is removed, but the dump does not have it.`);
     else if (!removed.aws && removed.get(...FOR_PROVIDER))
@@ -121,7 +121,7 @@ export class Targets {
     const object = wanted ?? was;
     if (!object) return [];
     if (object.aws) return this.#standalone(edit, object);
-    if (wrappedIn(object)) return this.#inside(edit);
+    if (statedInside(object)) return this.#inside(edit);
 
     const live = this.composites.statedAs(object);
     if (live.length > 1)
@@ -179,7 +179,7 @@ export class Targets {
 
   /** What a provider-kubernetes Object wraps is applied as if it came from a file. */
   #inside({ file, wanted, was, isApproved }: Edit): Target[] {
-    const [inner, old] = [wrappedIn(wanted), wrappedIn(was)];
+    const [inner, old] = [statedInside(wanted), statedInside(was)];
     const isSame = inner && old && idOf(inner) === idOf(old);
     // provider-kubernetes leaves behind what an Object no longer names.
     if (inner) return this.#of({ file, wanted: inner, was: isSame ? old : undefined });
