@@ -1,8 +1,8 @@
-// Builds docs/kinds.md from the tables in src/aws/kinds.ts, access.ts and losses.ts.
+// Builds docs/kinds.md from the tables in src/aws/kinds.ts, access.ts and losses/tables.ts.
 import { format, resolveConfig } from 'prettier';
 import { INLINE_POLICIES, POLICY_ATTACHMENTS, RESTRICTING } from '../src/aws/access.ts';
 import * as kinds from '../src/aws/kinds.ts';
-import { DESTROYING, WEAKENING } from '../src/aws/losses.ts';
+import { DESTROYING, WEAKENING } from '../src/aws/losses/tables.ts';
 import { groupBy } from '../src/model/collections.ts';
 
 export const KINDS_FILE = 'docs/kinds.md';
@@ -72,7 +72,7 @@ ${destroying.join('\n')}
 
 ## Changes that lift a protection
 
-These are applied, and \`plan\` points them out. [losses.ts](../src/aws/losses.ts) has each field's kinds.
+These are applied, and \`plan\` points them out. [The table](../src/aws/losses/tables.ts) has each field's kinds.
 
 ${weakening.join('\n')}
 

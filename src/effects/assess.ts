@@ -5,7 +5,7 @@ import { hasLastingFailure } from '../aws/errors.ts';
 import { hasExisted, isLikelyInAws, mayExist } from '../aws/existence.ts';
 import { factsOf } from '../aws/facts/index.ts';
 import { isReplaceable } from '../aws/kinds.ts';
-import { lossesInPlace } from '../aws/losses.ts';
+import { lossesInPlace } from '../aws/losses/index.ts';
 import { otherProviderConfigName } from '../aws/repointing.ts';
 import { BLUEPRINT_ANNOTATION, ENTRY_LABEL, ORPHAN_OF } from '../model/annotations.ts';
 import { groupBy, groupByEach } from '../model/collections.ts';

@@ -3,7 +3,7 @@ import { ERRORS, failuresOf } from '../aws/errors.ts';
 import { FINALIZER, hasFinalizer, isLikelyInAws } from '../aws/existence.ts';
 import { hasRevisions } from '../aws/ecs/revisions.ts';
 import { refusedChanges } from '../aws/immutability.ts';
-import { lossesInPlace, type Loss } from '../aws/losses.ts';
+import { lossesInPlace, type Loss } from '../aws/losses/index.ts';
 import { mayWrite, otherProviderConfig, repointings, type Repointing } from '../aws/repointing.ts';
 import { asList, asText, getIn, type Path } from '../model/json.ts';
 import { asIfComposed, composerShareOf } from '../model/managed-fields.ts';

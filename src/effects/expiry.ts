@@ -2,7 +2,7 @@
 import { isInAws, isLikelyInAws } from '../aws/existence.ts';
 import { typeOf } from '../aws/facts/index.ts';
 import { asLive, isInSamePlace, namesInAws } from '../aws/identity.ts';
-import { isExpirable, lossesOfNewPolicy, subjectOf, type Loss } from '../aws/losses.ts';
+import { isExpirable, lossesOfNewPolicy, subjectOf, type Loss } from '../aws/losses/index.ts';
 import { NO_EXPIRY } from '../model/annotations.ts';
 import { groupByEach, once } from '../model/collections.ts';
 import { statusOf } from '../model/composite.ts';

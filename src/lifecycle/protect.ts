@@ -3,7 +3,7 @@
 import * as z from 'zod';
 import { hasRevisions } from '../aws/ecs/revisions.ts';
 import { generatedSecretOf, hasOneTimeSecret, isReplaceable } from '../aws/kinds.ts';
-import type { Loss } from '../aws/losses.ts';
+import type { Loss } from '../aws/losses/index.ts';
 import type { Removal } from '../effects/assess.ts';
 import { doubtAbout, holdsVolumes } from '../effects/data.ts';
 import type { Shift } from '../effects/renames.ts';

@@ -1,7 +1,8 @@
 import { describe, expect, test } from 'vitest';
 import { fieldFacts } from '../../src/aws/facts/index.ts';
 import { byKind, REPLACEABLE_KINDS, wordsOf } from '../../src/aws/kinds.ts';
-import { DESTROYING, lossesInPlace, weakenedProtections, WEAKENING } from '../../src/aws/losses.ts';
+import { lossesInPlace, weakenedProtections } from '../../src/aws/losses/index.ts';
+import { DESTROYING, WEAKENING } from '../../src/aws/losses/tables.ts';
 import { Manifest } from '../../src/model/manifest.ts';
 import { mapValues } from '../support/pass.ts';
 import { managed, observe } from '../support/resources.ts';

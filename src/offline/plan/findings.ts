@@ -1,6 +1,6 @@
 // What only `plan` reports: faults in the files that it is given, and in what the authors wrote.
 import { factsOf } from '../../aws/facts/index.ts';
-import { weakenedProtections } from '../../aws/losses.ts';
+import { weakenedProtections } from '../../aws/losses/index.ts';
 import { missingFields, undeclaredFields, versionsInstead, wrongTypes } from '../../aws/validity.ts';
 import { ALLOW_CHANGE } from '../../model/annotations.ts';
 import type { Declaration, Finding, Findings, Statement } from '../../model/finding.ts';

@@ -1,5 +1,5 @@
 // What a change will do to AWS. A fleet's plan is the plan of each of its XRs, where the change is to add the step.
-import { isExpirable } from '../../aws/losses.ts';
+import { isExpirable } from '../../aws/losses/index.ts';
 import { assess } from '../../effects/assess.ts';
 import { runPass, type Outcome, type Step } from '../../engine/pass.ts';
 import { Approvals } from '../../lifecycle/approvals.ts';

@@ -1,8 +1,8 @@
 // The rules by which AWS deletes data on its own. A new set of rules applies to the data that is there already.
-import { asList, asObject, asText, getIn, isBlank, textsIn, type Json, type JsonObject } from '../model/json.ts';
-import { count } from '../model/prose.ts';
-import { valueAt } from '../model/shapes.ts';
-import { parseDocument } from './documents.ts';
+import { asList, asObject, asText, getIn, isBlank, textsIn, type Json, type JsonObject } from '../../model/json.ts';
+import { count } from '../../model/prose.ts';
+import { valueAt } from '../../model/shapes.ts';
+import { parseDocument } from '../documents.ts';
 
 interface Condition {
   readonly text: string;

@@ -1,8 +1,8 @@
 // CloudFormation deletes a resource whose logical ID leaves the template. Whether any other edit replaces a resource
 // depends on parameters and on each type's handlers, which only a change set can tell.
 import { load } from 'js-yaml';
-import { asObject, asText, getIn, type Json, type JsonObject } from '../model/json.ts';
-import { STATEFUL_TYPES } from './kinds.ts';
+import { asObject, asText, getIn, type Json, type JsonObject } from '../../model/json.ts';
+import { STATEFUL_TYPES } from '../kinds.ts';
 
 /** The short form of a function, such as `!Ref`. Its argument alone has the same structure. */
 const FUNCTION_TAG = /(?<=[\s[{,])![A-Z]\w*/g;
