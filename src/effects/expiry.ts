@@ -3,6 +3,7 @@ import { isInAws, isLikelyInAws } from '../aws/existence.ts';
 import { typeOf } from '../aws/facts/index.ts';
 import { asLive, isInSamePlace, namesInAws } from '../aws/identity.ts';
 import { isExpirable, lossesOfNewPolicy, subjectOf, type Loss } from '../aws/losses/index.ts';
+import { configurationsWithArn } from '../aws/msk.ts';
 import { NO_EXPIRY } from '../model/annotations.ts';
 import { groupByEach, once } from '../model/collections.ts';
 import { statusOf } from '../model/composite.ts';
@@ -43,7 +44,6 @@ const mayExpire = (resource: ObservedResource): boolean =>
   isExpirable(liveIn(resource)) && !resource.observed.isBeingDeleted;
 
 const BROKERS = { service: 'kafka', kind: 'Cluster' };
-const CONFIGURATION = { service: 'kafka', kind: 'Configuration' };
 const CONFIGURATION_ARN = 'configurationInfo.arn';
 
 /** What an MSK cluster would expire on going to another Configuration. Only those of this XR can be read. */
@@ -54,16 +54,9 @@ export function lossesOfSwitch({ manifest, observed }: Resource, composition: Co
     .map(asText)
     .filter(Boolean);
   if (!wanted || running.includes(wanted)) return [];
-  const [next, former] = [wanted, running[0]].map((arn) =>
-    arn ? composition.indexed(configurationsByArn).get(arn) : undefined,
-  );
+  const [next, former] = [wanted, running[0]].map((arn) => configurationsWithArn(arn, composition)[0]?.observed);
   if (!next || (running.length > 0 && !former)) return [];
   return lossesOfNewPolicy(next, observed, former).map((loss) => ({ ...loss, field: 'configurationInfo' }));
-}
-
-function configurationsByArn({ resources }: Composition): ReadonlyMap<string | undefined, Manifest> {
-  const live = resources.flatMap(({ observed }) => (observed?.is(CONFIGURATION) ? observed : []));
-  return new Map(live.map((one) => [asText(one.atProvider('arn')), one]));
 }
 
 /** Whether the XR has been complete, and so in use, with no policy on this data, and AWS has had none since. */

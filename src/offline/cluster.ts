@@ -39,6 +39,7 @@ export class Cluster {
   /** Each object once, in an order that does not depend on the files. */
   readonly members: readonly Member[];
   #byName: ReadonlyMap<string | undefined, readonly Manifest[]> | undefined;
+  #byKind: ReadonlyMap<string, readonly Manifest[]> | undefined;
   #byRoot: ReadonlyMap<string | undefined, readonly Member[]> | undefined;
   #byOwner: ReadonlyMap<string | undefined, readonly Member[]> | undefined;
 
@@ -64,6 +65,11 @@ export class Cluster {
 
   find(xr: Manifest): Manifest | undefined {
     return this.objects.find((one) => standsFor(one, xr));
+  }
+
+  ofKind(kind: string): readonly Manifest[] {
+    this.#byKind ??= groupBy(this.objects, (one) => one.kind);
+    return this.#byKind.get(kind) ?? [];
   }
 
   /** Without a namespace, those of every namespace. */

@@ -1,16 +1,16 @@
 // A cluster's configurationInfo needs an ARN and a revision, and only the ARN has a reference.
 import { ERRORS } from '../aws/errors.ts';
 import { existenceOf, isInAws, mayExist } from '../aws/existence.ts';
+import { configurationsWithArn, MSK_CONFIGURATION } from '../aws/msk.ts';
 import { asObserved, hasVanished, hold, holdBack, keep } from '../lifecycle/requests.ts';
 import { BLUEPRINT_ANNOTATION, EXTERNAL_NAME, HELD_REVISION } from '../model/annotations.ts';
-import { groupBy } from '../model/collections.ts';
 import { kubectlAnnotate } from '../model/commands.ts';
 import type { Composition } from '../model/composition.ts';
 import type { Findings } from '../model/finding.ts';
 import { asList, asNumber, asText, isObject, type Json } from '../model/json.ts';
 import type { Manifest } from '../model/manifest.ts';
 import { canReach, linkOf, Targets } from '../model/references.ts';
-import type { ObservedResource, Resource } from '../model/resource.ts';
+import type { Resource } from '../model/resource.ts';
 import { defineRule, type RuleContext } from '../model/rule.ts';
 import { asBlock } from '../model/shapes.ts';
 
@@ -96,12 +96,8 @@ export const mskConfiguration = defineRule({
 /** AWS refuses to delete a Configuration that is in use, and only this one shows what the next would expire. */
 function keepFormer({ key, observed }: Resource, context: Context): void {
   const running = observed?.atProvider(`${INFO}.arn`) ?? observed?.forProvider(`${INFO}.arn`);
-  const [former] = context.composition.indexed(vanishedByArn).get(asText(running) ?? '') ?? [];
+  const former = configurationsWithArn(asText(running), context.composition).find(hasVanished);
   if (former) context.edit(former, keep(asObserved(former)), 'MskConfigurationKept', key);
-}
-
-function vanishedByArn({ resources }: Composition): ReadonlyMap<string | undefined, readonly ObservedResource[]> {
-  return groupBy(resources.filter(hasVanished), arnOf);
 }
 
 function checkBrokers(cluster: Resource, context: Context): void {
@@ -211,18 +207,19 @@ const configurationsOf = (composition: Composition): Configurations => new Confi
 /** The Configurations that the XR's author desires. */
 class Configurations {
   readonly #targets: Targets;
-  readonly #byArn: Map<string | undefined, Resource[]>;
 
   constructor(private readonly composition: Composition) {
-    const all = composition.authored({ service: 'kafka', kind: 'Configuration' });
-    this.#targets = new Targets(all, composition.composite);
-    this.#byArn = groupBy(all, arnOf);
+    this.#targets = new Targets(composition.authored(MSK_CONFIGURATION), composition.composite);
+  }
+
+  #withArn(arn: string): Resource[] {
+    return configurationsWithArn(arn, this.composition).filter(({ authored }) => authored?.is(MSK_CONFIGURATION));
   }
 
   /** Those that the cluster may mean. None if it points elsewhere. */
   meantBy(cluster: Resource): readonly Resource[] {
     const link = linkOf(cluster.manifest, `${INFO}.arn`);
-    if (link.literal) return this.#byArn.get(link.literal)?.slice(0, 1) ?? [];
+    if (link.literal) return this.#withArn(link.literal).slice(0, 1);
     const targets = this.#targets.of(link, cluster);
     if (link.reference) {
       // Crossplane keeps an observed name, so after a rename the author's reference finds nothing by itself.
@@ -234,8 +231,9 @@ class Configurations {
     // The provider keeps what a selector first resolved to, which without matchControllerRef may be in another XR.
     const resolved = asText(cluster.observed?.forProvider(`${INFO}.arn`));
     if (!resolved) return targets;
-    const chosen = (this.#byArn.get(resolved) ?? []).filter((one) => targets.includes(one));
-    const isElsewhere = link.selector?.matchControllerRef !== true && !this.#byArn.has(resolved);
+    const ours = this.#withArn(resolved);
+    const chosen = ours.filter((one) => targets.includes(one));
+    const isElsewhere = link.selector?.matchControllerRef !== true && ours.length === 0;
     return chosen.length > 0 || (isElsewhere && targets.every(arnOf)) ? chosen : targets;
   }
 }

@@ -10,10 +10,11 @@ import type { Cluster } from '../cluster.ts';
  */
 export function isTakenIn(cluster: Cluster, manifest: Manifest, path: Path): boolean {
   const names = namesIn(path);
-  return cluster.members.some(({ manifest: live }) =>
-    live.kind === 'CustomResourceDefinition'
-      ? declares(schemaFor(manifest, live), names)
-      : live.kind === manifest.kind && live.apiVersion === manifest.apiVersion && states(live.toJSON(), names),
+  return (
+    cluster.ofKind('CustomResourceDefinition').some((crd) => declares(schemaFor(manifest, crd), names)) ||
+    cluster
+      .ofKind(manifest.kind)
+      .some((live) => live.apiVersion === manifest.apiVersion && states(live.toJSON(), names))
   );
 }
 
