@@ -43,8 +43,8 @@ export const DATA_KINDS: KindList = {
     rds/Snapshot redshiftserverless/Snapshot s3/ObjectCopy`,
   'Messages, streams and running workflows': `
     cloudwatchevents/Archive datapipeline/Pipeline firehose/DeliveryStream kafka/Cluster kafka/ServerlessCluster
-    kinesis/Stream kinesisanalyticsv2/Application kinesisvideo/Stream mq/Broker scheduler/ScheduleGroup
-    sfn/StateMachine sqs/Queue`,
+    kinesis/Stream kinesisanalyticsv2/Application kinesisvideo/Stream mq/Broker osis/Pipeline
+    scheduler/ScheduleGroup sfn/StateMachine sqs/Queue`,
   'Logs, metrics and findings': `
     amp/Workspace cloudtrail/EventDataStore cloudwatchlogs/Group cloudwatchlogs/Stream
     codeguruprofiler/ProfilingGroup detective/Graph devicefarm/Project guardduty/Detector inspector2/Enabler
@@ -112,6 +112,11 @@ export const DATA_BY_SPEC: Readonly<Record<string, DataBySpec>> = {
   'dynamodb/TableItem': NEVER_UPDATED,
   's3/BucketObject': NEVER_UPDATED,
   's3/Object': NEVER_UPDATED,
+  // AWS takes back a managed pool's addresses, with their reputation. A standard pool's stay in the account.
+  'sesv2/DedicatedIPPool': {
+    when: 'its `scalingMode` is `MANAGED`',
+    test: (manifest) => manifest.parameter('scalingMode') === 'MANAGED',
+  },
   'ssm/Parameter': {
     when: 'its policies lack Update, or its author states no value in `forProvider`',
     test: (manifest) => NEVER_UPDATED.test(manifest) || !statesValue(manifest),
@@ -128,7 +133,8 @@ function statesValue(parameter: Manifest): boolean {
 /** Each of these holds data, yet an empty copy is still of use: it takes new messages or events, or fills again. */
 export const COMING_BACK_KINDS: KindList = {
   'Queues, streams and workflows': `
-    firehose/DeliveryStream kinesis/Stream kinesisvideo/Stream scheduler/ScheduleGroup sfn/StateMachine sqs/Queue`,
+    firehose/DeliveryStream kinesis/Stream kinesisvideo/Stream osis/Pipeline scheduler/ScheduleGroup sfn/StateMachine
+    sqs/Queue`,
   'Logs and findings': `
     cloudwatchlogs/Group cloudwatchlogs/Stream codeguruprofiler/ProfilingGroup inspector2/Enabler rum/AppMonitor`,
   Caches: `

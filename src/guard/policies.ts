@@ -87,6 +87,7 @@ const HOLDS_DATA_IF: Readonly<Record<string, string>> = {
   'dynamodb/TableItem': NEVER_UPDATED,
   's3/BucketObject': NEVER_UPDATED,
   's3/Object': NEVER_UPDATED,
+  'sesv2/DedicatedIPPool': `${parameter('scalingMode', "''")} == 'MANAGED'`,
   'ssm/Parameter': `${NEVER_UPDATED} || !${list(PARAMETER_VALUES)}.exists(field, field in oldObject.spec.forProvider)`,
 };
 

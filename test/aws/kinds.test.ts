@@ -73,6 +73,8 @@ test.each([
   ['cloudcontrol/Resource', { typeName: 'AWS::Logs::LogGroup' }, {}, true],
   ['cloudcontrol/Resource', { typeName: 'AWS::ECS::Cluster' }, {}, false],
   ['s3/Object', { content: 'a' }, {}, false],
+  ['sesv2/DedicatedIPPool', { scalingMode: 'MANAGED' }, {}, true],
+  ['sesv2/DedicatedIPPool', {}, {}, false],
 ])('%s with %j and %j holds data: %s', (id, forProvider, rest, expected) => {
   const manifest = typed(id, '', forProvider, rest);
   expect([kinds.holdsData(manifest), kinds.isDataKind(manifest)]).toEqual([expected, false]);

@@ -129,6 +129,7 @@ describe('deleting a managed resource', () => {
         ['s3/v1beta1', 'BucketObject'],
         ['s3/v1beta2', 'Object'],
       ].flatMap((type) => [live(...type), live(...type, {}, { managementPolicies: ['Observe', 'Create', 'Delete'] })]),
+      ...['MANAGED', 'STANDARD'].map((scalingMode) => live('sesv2/v1beta1', 'DedicatedIPPool', { scalingMode })),
       live('ssm/v1beta1', 'Parameter', { insecureValue: 'on' }),
       live(
         'ssm/v1beta1',
