@@ -82,6 +82,14 @@ test('a resource whose approval is void survives, and its command renews the app
   expect([code, message]).toEqual(['Survivor', expect.stringContaining(`=true ${P}allow-delete-void-\``)]);
 });
 
+test('a survivor gets no warning that only holds while its XR composes it', () => {
+  const fieldsV1 = { 'f:spec': { 'f:forProvider': { 'f:region': {} } } };
+  const managedFields = [{ manager: 'apiextensions.crossplane.io/composed/abc', operation: 'Apply', fieldsV1 }];
+  const early = merge(guarded(table()), { metadata: { ...VOID, managedFields } });
+  expect(summary(early, shop)).toEqual(['orders warning AllowDeleteVoid']);
+  expect(summary(early, xr('other'))).toEqual(['orders blocked Survivor']);
+});
+
 test.each([
   ['a resource', guarded(table('dynamodb.m/v1beta1'))],
   ['a void approval', merge(guarded(table()), { metadata: VOID })],

@@ -87,6 +87,8 @@ export interface Settings extends Filter {
 
 interface Context extends Settings {
   readonly relations: Relations;
+  /** The survivors whose XR is surely gone or going, so that no step runs for them. */
+  readonly abandoned: ReadonlySet<Manifest>;
 }
 
 type Verdict = Pick<Finding, 'code' | 'severity' | 'message' | 'fields'> &
@@ -101,13 +103,15 @@ const FIXABLE_LOOP = 'This resource differs from AWS in a way that can make the 
 
 export function diagnose(cluster: Cluster, settings: Settings): Report {
   const relations = new Relations(cluster);
-  const context = { ...settings, relations };
+  const survivors = survivorsIn(cluster);
+  const abandoned = new Set(survivors.filter(({ severity }) => severity === 'blocked').map(({ object }) => object));
+  const context = { ...settings, relations, abandoned };
   const objects = cluster.objects.filter(isDiagnosed);
   const selected = select(objects, settings, relations);
   const found = [
     ...cluster.stacks().flatMap((stack) => diagnoseStack(stack, context)),
     ...objects.filter(({ aws }) => !aws).flatMap((object) => diagnoseOther(object, context)),
-    ...survivorsIn(cluster).map(({ object, owner, ...verdict }) => diagnosisOf(object, owner, verdict)),
+    ...survivors.map(({ object, owner, ...verdict }) => diagnosisOf(object, owner, verdict)),
   ];
 
   const read = [...selected];
@@ -214,10 +218,10 @@ function diagnoseStack(stack: Stack, context: Context): Found[] {
       message: FIXABLE_LOOP,
       ...remedied('yes', [fix]),
     }));
-    // Rules other than those for loops judge a resource by its siblings, and a standalone resource has none.
+    // Rules other than those for loops judge a resource by its siblings, which only a composed resource has.
+    const isComposed = stack.xr !== NO_XR && !context.abandoned.has(observed);
     const faults = others.filter(
-      (one) =>
-        one.rule !== handler && (isLoop(one.rule) ? one.severity !== 'repair' : stack.xr !== NO_XR && isFault(one)),
+      (one) => one.rule !== handler && (isLoop(one.rule) ? one.severity !== 'repair' : isComposed && isFault(one)),
     );
     return diagnosesOf(observed, stack.xr, [...verdicts, ...loops, ...faults], context);
   });
