@@ -64,6 +64,10 @@ const label = (name: string, of = 'oldObject'): string => `${of}.metadata.?label
 /** A deletion that has begun must be able to end. */
 const IS_TERMINATING = 'has(oldObject.metadata.deletionTimestamp)';
 const IS_ALLOWED = `${annotation(ALLOW_DELETE)} == 'true'`;
+const IS_FORCED = `${annotation(ALLOW_DELETE)} == 'force'`;
+const IS_VOID = `${annotation(DELETE_VOID)} != ''`;
+/** A person who deletes this very object has a deletion at hand, and the step would void each new approval. */
+const IS_APPROVED = `${IS_ALLOWED} && (!(${IS_VOID}) || !request.userInfo.username.startsWith('system:'))`;
 const IS_OPENED = `${annotation(OPENED)} == 'true'`;
 const IS_NAMESPACED = 'has(oldObject.metadata.namespace)';
 const GOES_WITH_NAMESPACE = `${IS_NAMESPACED} && has(namespaceObject.metadata.deletionTimestamp) &&
@@ -74,6 +78,8 @@ const ANNOTATE = `'kubectl annotate ' + request.resource.resource + '.' + reques
   oldObject.metadata.name + (${IS_NAMESPACED} ? ' -n ' + oldObject.metadata.namespace : '') + ' --overwrite '`;
 
 const command = (name: string, value: string): string => `'\`' + variables.annotate + '${name}=' + ${value} + '\`'`;
+
+const APPROVE = command(ALLOW_DELETE, `(${IS_VOID} ? 'true ${DELETE_VOID}-' : 'true')`);
 
 const parameter = (field: string, otherwise: string): string =>
   `oldObject.spec.?forProvider.?${field}.orValue(oldObject.spec.?initProvider.?${field}.orValue(${otherwise}))`;
@@ -126,7 +132,6 @@ const data = (): Policy => ({
     // An explicit Delete overrides Orphan. An empty list only pauses, so the deletion would reach AWS later.
     deletesInAws: `'Delete' in variables.policies || (variables.policies.all(one, one == '*') &&
       oldObject.spec.?deletionPolicy.orValue('Delete') != 'Orphan')`,
-    isVoid: `${annotation(DELETE_VOID)} != ''`,
     conditions: 'oldObject.?status.?conditions.orValue([])',
     // A restore from backup drops the status. It keeps the finalizer, or at least the external name.
     wasReached: `'${FINALIZER}' in oldObject.metadata.?finalizers.orValue([]) || ${annotation(PENDING)} != '' ||
@@ -139,13 +144,11 @@ const data = (): Policy => ({
     '!variables.isGuarded',
     '!variables.deletesInAws',
     '!variables.mayExist',
-    // A person who deletes this very resource has a deletion at hand, and the step would void each new approval.
-    `${IS_ALLOWED} && (!variables.isVoid || !request.userInfo.username.startsWith('system:'))`,
+    IS_APPROVED,
     IS_OPENED,
     GOES_WITH_NAMESPACE,
   ],
-  message: `'This ' + request.kind.kind + ' holds data in AWS. To delete it and DELETE ITS DATA, first run: ' +
-    ${command(ALLOW_DELETE, `(variables.isVoid ? 'true ${DELETE_VOID}-' : 'true')`)}`,
+  message: `'This ' + request.kind.kind + ' holds data in AWS. To delete it and DELETE ITS DATA, first run: ' + ${APPROVE}`,
 });
 
 /**
@@ -162,9 +165,9 @@ const composite = (): Policy => ({
     annotate: ANNOTATE,
     isClaim: `${IS_NAMESPACED} && oldObject.?spec.?resourceRef.hasValue() && !oldObject.?spec.?crossplane.hasValue()`,
     // The condition outlasts a permission that is taken back. A claim's permission may be on its XR, which has its own say.
-    lacksPermission: `!variables.isClaim && !(${IS_ALLOWED}) && !(${IS_OPENED})`,
+    hasPermission: `(${IS_APPROVED}) || ${IS_OPENED} || (variables.isClaim && !(${IS_FORCED}))`,
     held: `oldObject.?status.?conditions.orValue([]).filter(one, one.type == '${HOLDS_DATA_CONDITION}' &&
-      (one.status != 'False' || (one.?reason.orValue('') == '${DELETION_ALLOWED}' && variables.lacksPermission)))`,
+      (one.status != 'False' || (one.?reason.orValue('') == '${DELETION_ALLOWED}' && !variables.hasPermission)))`,
     // A claim's XR is outside the namespace. It would refuse to follow, and leave the claim terminating.
     isInNamespace: `${IS_NAMESPACED} && !variables.isClaim`,
     loss: "variables.held[0].?message.orValue('Deleting this would delete data in AWS.')",
@@ -173,17 +176,20 @@ const composite = (): Policy => ({
   allowsIf: [
     'size(variables.held) == 0',
     IS_TERMINATING,
-    `${annotation(ALLOW_DELETE)} == 'force'`,
+    // While the condition is False the resources are open, so force would not spare them.
+    `${IS_FORCED} && variables.held[0].status != 'False'`,
     `variables.isInNamespace && ${label(GUARD_LABEL, 'namespaceObject')} == 'false'`,
     `variables.isInNamespace && ${GOES_WITH_NAMESPACE}`,
   ],
   message: `variables.held[0].status == 'Unknown'
     ? 'This ' + request.kind.kind + ' may hold data in AWS, and cannot pass on a permission to delete it until it is Synced again.' +
       variables.force
-    : ${IS_ALLOWED}
+    : ${IS_FORCED}
+    ? 'An earlier permission has opened the resources of this ' + request.kind.kind + '. To keep their data, try again ' +
+      'once ${HOLDS_DATA_CONDITION} is True. To DELETE THAT DATA, run: ' + ${APPROVE}
+    : ${IS_APPROVED}
     ? variables.loss + ' That is allowed, so try again in a few seconds. If this lasts, the step no longer runs.' + variables.force
-    : variables.loss + ' To DELETE THAT DATA, run this, and try again once ${HOLDS_DATA_CONDITION} is False: ' +
-      ${command(ALLOW_DELETE, "'true'")}`,
+    : variables.loss + ' To DELETE THAT DATA, run this, and try again once ${HOLDS_DATA_CONDITION} is False: ' + ${APPROVE}`,
 });
 
 /** A policy cannot list objects, but the provider keeps a ProviderConfigUsage beside each namespaced resource. */

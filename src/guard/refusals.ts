@@ -39,7 +39,9 @@ export function commandToAllow(observed: Manifest): string {
 }
 
 /** Follows the command that gives `force`. Crossplane removes the label along with the step, and leaves the condition. */
-export const FORCE_WARNING = `That DELETES THE DATA of each resource that lacks the label ${GUARDED_LABEL}, as all do once the step is removed.`;
+export const FORCE_WARNING =
+  'That DELETES THE DATA of each resource that an earlier permission has opened, ' +
+  `or that lacks the label ${GUARDED_LABEL}, as all do once the step is removed.`;
 
 /** The provider adds its finalizer, and then records the create, before anything is in AWS. */
 function hasProviderBegun(observed: Manifest): boolean {
@@ -60,11 +62,10 @@ export function mayBeInAws(observed: Manifest): boolean {
   return (wasReached && !hasCreateFailed) || isInAws(observed);
 }
 
-/** Whether an XR's own step has said that deleting it would lose data, has failed since, or has lost its permission. */
+/** Whether an XR's own step has said that deleting it would lose data, even if that is allowed, or has failed since. */
 export function reportsData(xr: Manifest): boolean {
   const { status = 'False', reason } = xr.condition(HOLDS_DATA_CONDITION) ?? {};
-  const lacksPermission = xr.annotation(ALLOW_DELETE) !== 'true' && !isOpened(xr);
-  return status !== 'False' || (reason === DELETION_ALLOWED && lacksPermission);
+  return status !== 'False' || reason === DELETION_ALLOWED;
 }
 
 /** For a deletion by Crossplane or Kubernetes. The namespace is not known here, so its exemption does not count. */
@@ -73,7 +74,12 @@ export function refusesDeletionOf(observed: Manifest, as: 'composed' | 'standalo
   const isGuarded = isXr || isLabelled(observed) || (as === 'standalone' && holdsData(observed));
   if (!isGuarded || observed.isBeingDeleted || isExempt(observed)) return false;
   const permission = observed.annotation(ALLOW_DELETE);
-  if (isXr) return permission !== 'force';
   const isAllowed = (permission === 'true' && !isVoid(observed)) || isOpened(observed);
-  return !isAllowed && deletesInAws(observed) && mayBeInAws(observed);
+  if (!isXr) return !isAllowed && deletesInAws(observed) && mayBeInAws(observed);
+  if (observed.condition(HOLDS_DATA_CONDITION)?.status !== 'False') return permission !== 'force';
+  return !isAllowed && (permission === 'force' || !isClaim(observed));
+}
+
+function isClaim(object: Manifest): boolean {
+  return Boolean(object.namespace && object.get('spec', 'resourceRef') && !object.get('spec', 'crossplane'));
 }

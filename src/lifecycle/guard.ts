@@ -45,8 +45,8 @@ export const GUARD = {
       severity: 'warning',
       meaning: 'The XR may be deleted with its data.',
       message: (xr: Manifest) =>
-        'The guard lets this XR be deleted WITH ITS DATA. To take that back, remove the annotation, from the claim if ' +
-        `there is one: \`${kubectl('annotate', xr, `${ALLOW_DELETE}-`)}\``,
+        'The guard lets this XR be deleted WITH ITS DATA. To take that back, remove the annotation from the claim, if ' +
+        `there is one, and from the XR: \`${kubectl('annotate', xr, `${ALLOW_DELETE}-`)}\``,
     },
     PermissionWrapped: {
       severity: 'repair',

@@ -172,6 +172,19 @@ describe('deleting an XR or a claim', () => {
     expect(refusal).toContain(command('true'));
   });
 
+  test.each([{ crossplane: {} }, { resourceRef: {} }])('is not forced while its resources are open: %j', (spec) => {
+    const refusal = refusalToDelete(onceAllowed(holding('False', annotated('allow-delete', 'force'), spec)));
+    expect(refusal).toContain('try again once HoldsAwsData is True');
+    expect(refusal).toContain(command('true'));
+  });
+
+  test('with a void approval is refused to a controller until it is renewed, and not to a person', () => {
+    const annotations = { [`${P}allow-delete`]: 'true', [`${P}allow-delete-void`]: 'true' };
+    const nested = onceAllowed(holding('False', { annotations }));
+    expect(refusalToDelete(nested)).toContain(command(`true ${P}allow-delete-void-`));
+    expect(refusalToDelete(nested, { username: 'alice' })).toBeUndefined();
+  });
+
   test('never offers force without saying that it deletes the data once the step is removed', () => {
     for (const xr of [holding('Unknown'), holding('True', annotated('allow-delete', 'true'))]) {
       expect(refusalToDelete(xr)).toMatch(/=force`\. That DELETES THE DATA .* once the step is removed\.$/);
@@ -363,8 +376,10 @@ test('the step knows which deletions the policies refuse', () => {
     .record({ metadata, spec, status: fc.record({ conditions, atProvider: some({ id: ['', 'x'], arn: ['', 'x'] }) }) })
     .map((rest) => merge(table(OWNED), rest));
   const xr = fc
-    .tuple(fc.constantFrom('True', 'False', 'Unknown'), metadata)
-    .map(([status, { labels, ...rest }]) => holding(status, { ...rest, labels: omit(labels, [`${P}guarded`]) }));
+    .tuple(fc.constantFrom('True', 'False', 'Unknown'), metadata, fc.constantFrom(undefined, { resourceRef: {} }))
+    .map(([status, { labels, ...rest }, spec]) =>
+      holding(status, { ...rest, labels: omit(labels, [`${P}guarded`]) }, spec),
+    );
 
   const answers = fc.sample(fc.oneof(resource, resource, xr, xr.map(onceAllowed)), seeded(1500)).map((object) => {
     const isRefused = refusalToDelete(object) !== undefined;

@@ -173,6 +173,21 @@ describe("an XR's permission", () => {
     expect([isRefused(inside.next.db), inside.codes]).toEqual([false, []]);
   });
 
+  test.each([{ [OPENED]: 'true' }, { [ALLOW_DELETE]: 'true', [`${ALLOW_DELETE}-void`]: 'true' }])(
+    'a nested XR that has passed on a permission still holds data: %j',
+    (annotations) => {
+      const store = { apiVersion: 'example.org/v1', kind: 'XStore', spec: {} };
+      const conditions = [
+        { type: 'HoldsAwsData', status: 'False', reason: 'DeletionAllowed' },
+        { type: 'Converged', status: 'True' },
+      ];
+      const observed = { store: merge(live(store, 'store'), { metadata: { annotations }, status: { conditions } }) };
+      expect(run({ desired: { store }, observed }).holds).toBe('True');
+      const vanished = run({ xr: PERMITTED, observed });
+      expect([vanished.state, Object.keys(vanished.resources)]).toEqual(['Blocked', ['store']]);
+    },
+  );
+
   test('what a nested XR hides counts as data unless its own step says otherwise, and costs no second call', () => {
     const hidden = [{ apiVersion: 'example.org/v1', kind: 'XDeeper', name: 'deeper' }];
     const withStep = { status: { conditions: [{ type: 'Converged', status: 'True' }] } };
