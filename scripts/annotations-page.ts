@@ -10,7 +10,7 @@ export async function annotationsPage(): Promise<string> {
 
 <!-- Written by \`npm run generate:annotations\`. -->
 
-The server stores nothing. The step keeps its state in your cluster: the conditions [\`Converged\`](input.md#the-condition) and [\`HoldsAwsData\`](guard.md#delete-an-xr-or-a-claim) on the XR and its claim, and these annotations and labels on composed resources. Each begins with \`${PREFIX}\`. Change one only when a finding or this manual tells you to.
+The server stores nothing. The step keeps its state in your cluster: the conditions [\`Converged\`](input.md#the-condition) and [\`HoldsAwsData\`](guard.md#delete-an-xr-or-a-claim) on the XR and its claim, and these annotations and labels on composed resources. Each begins with \`${PREFIX}\`. An empty annotation is being removed. Change one only when a finding or this manual tells you to.
 
 | Name | On | Meaning |
 | --- | --- | --- |

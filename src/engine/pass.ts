@@ -6,6 +6,7 @@ import { assess, type Effects } from '../effects/assess.ts';
 import { Approvals } from '../lifecycle/approvals.ts';
 import { GUARD, guardData, type DataCondition } from '../lifecycle/guard.ts';
 import { immutable } from '../lifecycle/immutable.ts';
+import { takeBackMarks } from '../lifecycle/marks.ts';
 import { protect } from '../lifecycle/protect.ts';
 import { resolve } from '../lifecycle/resolve.ts';
 import { CONDITION_TYPE, HOLDS_DATA_CONDITION } from '../model/composite.ts';
@@ -124,6 +125,7 @@ function converge(step: Step): Pick<Outcome, 'findings' | 'effects' | 'context' 
   const guard = new Log(GUARD, composition);
   const setting = { protect: new RuleRun(protect, composition, input), isAudit, letGo: reruns.letGo };
   const dataCondition = guardData(guard, setting);
+  takeBackMarks(composition);
 
   const all = findingsIn([compose, engine, guard, ...runs, ...optional, ...lasting]);
   if (isAudit) {

@@ -8,6 +8,7 @@ import type { Composition } from '../model/composition.ts';
 import { SEVERITIES, type Finding } from '../model/finding.ts';
 import { isEqual, merge, omit, type JsonObject } from '../model/json.ts';
 import type { Log } from '../model/log.ts';
+import { withoutForeignFields } from '../model/managed-fields.ts';
 import { isObserved, type ObservedResource, type Resource } from '../model/resource.ts';
 import type { Source } from '../model/source.ts';
 import type { ENGINE } from './codes.ts';
@@ -126,7 +127,7 @@ export class Reruns {
 /** A step that only patches the kept copy, as with tags, leaves every field of it there. One that composes does not. */
 function isComposedAnew({ authored, observed }: Resource): boolean {
   if (!authored || !observed || authored.annotation(MOVING_TO)) return false;
-  const kept = asObserved({ observed, authored: undefined });
+  const kept = withoutForeignFields(asObserved({ observed, authored: undefined }), observed);
   // The run that kept it has set its own annotations anew.
   const copy = kept.with(['metadata', 'annotations'], omit(kept.annotations, kept.annotationsUnder(PREFIX))).toJSON();
   return !isEqual(merge(copy, authored.toJSON()), authored.toJSON());

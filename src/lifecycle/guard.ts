@@ -106,7 +106,7 @@ export function guardData(log: GuardLog, { protect, isAudit, letGo }: Setting): 
     resource.marks = {
       ...resource.marks,
       [GUARDED_LABEL]: isLabelWanted ? 'true' : undefined,
-      [OPENED]: openingMark(opens, resource.observed),
+      [OPENED]: opens ? 'true' : undefined,
       [RECREATING]: isLabelWanted && expectsNewObject(resource) ? 'true' : undefined,
     };
     openWrapped(log, resource, opens);
@@ -139,16 +139,11 @@ function needsLabel({ authored, observed, manifest }: Resource): boolean {
 }
 
 /** Omitting the mark would leave it in place if another manager has it too, as after a restore. "false" takes it over. */
-function openingMark(opens: boolean, live: Manifest | undefined): string | undefined {
-  if (opens) return 'true';
-  return isOpened(live) ? 'false' : undefined;
-}
-
 function openWrapped(log: GuardLog, resource: Resource, opens: boolean): void {
   const { manifest, observed } = resource;
   const wrapped = observed?.isOfSameType(manifest) ? reportedInside(observed) : undefined;
-  const mark = wrapped && openingMark(opens, wrapped);
-  if (mark) log.edit(resource, manifest.with(WRAPPED_MARK, mark), 'PermissionWrapped');
+  if (wrapped && (opens || isOpened(wrapped)))
+    log.edit(resource, manifest.with(WRAPPED_MARK, String(opens)), 'PermissionWrapped');
 }
 
 /** A moving object has to be the same under both of its keys, and only the old one is observed. */

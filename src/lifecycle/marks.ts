@@ -1,6 +1,18 @@
 // What the step remembers on the resources that it emits. None of it changes anything in AWS.
 import { hasNoExpiry } from '../effects/expiry.ts';
-import { ALLOW_DELETE, CREATED_AT, DELETE_VOID, KEPT, MOVING_TO, NO_EXPIRY } from '../model/annotations.ts';
+import {
+  ALLOW_DELETE,
+  BOUND_TO,
+  CREATED_AT,
+  DELETE_VOID,
+  HELD_REVISION,
+  isMark,
+  KEPT,
+  MOVING_TO,
+  NO_EXPIRY,
+  PREFIX,
+} from '../model/annotations.ts';
+import type { Composition } from '../model/composition.ts';
 import { composerShareOf } from '../model/managed-fields.ts';
 import { isObserved, type ObservedResource, type Resource } from '../model/resource.ts';
 import { faultsInApprovals } from './approvals.ts';
@@ -27,6 +39,26 @@ export function mark(context: ProtectContext, isAudit: boolean): void {
       resource.marks = { ...marks, [KEPT]: resource.keptAs, [MOVING_TO]: undefined };
     } else if (Object.values(marks).some(Boolean)) {
       resource.marks = Object.fromEntries(Object.entries(marks).filter(([, value]) => value));
+    }
+  }
+}
+
+/** Findings tell a person to write these. */
+const SET_BY_HAND = [BOUND_TO, HELD_REVISION];
+
+/**
+ * Runs last. Leaving a mark out removes it only if the Composition alone owns it, which a restore from backup ends. An
+ * empty value takes the mark over, counts as no mark, and is left out in the next pass.
+ */
+export function takeBackMarks({ resources }: Composition): void {
+  for (const resource of resources) {
+    const { observed, manifest, marks, request } = resource;
+    if (!resource.isEmitted || !observed?.isOfSameType(manifest) || request?.to === 'move') continue;
+    for (const name of observed.annotationsUnder(PREFIX)) {
+      const wanted = marks && name in marks ? marks[name] : manifest.annotation(name);
+      if (wanted || !isMark(name) || SET_BY_HAND.includes(name) || !observed.annotation(name)) continue;
+      if ((composerShareOf(observed, ['metadata', 'annotations', name]) ?? 'sole') !== 'sole')
+        resource.marks = { ...resource.marks, [name]: '' };
     }
   }
 }

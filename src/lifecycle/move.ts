@@ -85,7 +85,7 @@ export function move(log: Log<typeof MOVE_FINDINGS>, old: ObservedResource, heir
     .withAnnotation(MOVING_TO, heir.key)
     .withAnnotation(CREATED_AT, old.observed.annotation(CREATED_AT) ?? created)
     .withAnnotation(SETTLING, '0');
-  const edit: Edit = { manifest, request: { to: 'move', manifest }, holds: true };
+  const edit: Edit = { manifest, request: { to: 'move', manifest, original: old.observed }, holds: true };
   log.edit(old, edit, 'Moving', heir.key, 'moves');
   log.edit(heir, edit, 'MoveWaiting', 'held');
   // Earlier steps see nothing under the new key until Crossplane observes the object there.

@@ -1,6 +1,6 @@
 // What a rule or a blueprint can ask for a key. The resolver decides what the response then says.
 import { fieldFacts } from '../aws/facts/index.ts';
-import { EXTERNAL_NAME, PAUSED } from '../model/annotations.ts';
+import { ALLOW_CHANGE, ALLOW_DELETE, ALLOW_RECREATE, EXTERNAL_NAME, PAUSED } from '../model/annotations.ts';
 import { keysIn } from '../model/json.ts';
 import { composerShareOf } from '../model/managed-fields.ts';
 import { FOR_PROVIDER, type Manifest } from '../model/manifest.ts';
@@ -8,14 +8,7 @@ import { deletable, isOrphaned, orphaned, POLICIES } from '../model/policies.ts'
 import { isObserved, type Edit, type ObservedResource, type Resource } from '../model/resource.ts';
 
 /** Others write these while the resource is held, and applying a stale copy would undo that or make it the step's. */
-const LEFT_TO_OTHERS = [
-  ['metadata', 'annotations', EXTERNAL_NAME],
-  ['metadata', 'annotations', PAUSED],
-  ...['resourceRefs', 'compositionRevisionRef'].flatMap((field) => [
-    ['spec', field],
-    ['spec', 'crossplane', field],
-  ]),
-];
+const LEFT_TO_OTHERS = [EXTERNAL_NAME, PAUSED, ALLOW_DELETE, ALLOW_CHANGE, ALLOW_RECREATE];
 
 /** The observed object to emit again. It is paused as the author now asks, and never more deletable. */
 export function asObserved({ observed, authored }: Pick<ObservedResource, 'observed' | 'authored'>): Manifest {
@@ -23,8 +16,10 @@ export function asObserved({ observed, authored }: Pick<ObservedResource, 'obser
   const unresolvable = keysIn(observed.get(...FOR_PROVIDER)).filter(
     (field) => observed.forProvider(field) === '' && fieldFacts(observed, field)?.refersTo,
   );
-  const copy = LEFT_TO_OTHERS.filter((path) => composerShareOf(observed, path) === 'none').reduce(
-    (rest, path) => rest.with(path, undefined),
+  const copy = LEFT_TO_OTHERS.filter(
+    (name) => composerShareOf(observed, ['metadata', 'annotations', name]) === 'none',
+  ).reduce(
+    (rest, name) => rest.withAnnotation(name, undefined),
     observed.asDesired().withoutParameter(...unresolvable),
   );
   if (!authored || !observed.isOfSameType(authored)) return copy;

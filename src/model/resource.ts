@@ -1,7 +1,7 @@
 import { ALLOW_DELETE, DELETE_VOID, GUARDED_LABEL } from './annotations.ts';
 import type { Field, Finding } from './finding.ts';
 import { getIn, type Json } from './json.ts';
-import { removableFields } from './managed-fields.ts';
+import { removableFields, withoutForeignFields } from './managed-fields.ts';
 import { Manifest } from './manifest.ts';
 import { allows, isPaused, POLICIES } from './policies.ts';
 
@@ -29,6 +29,8 @@ export interface Request {
   readonly to: (typeof RISKIEST_FIRST)[number];
   /** Undefined if nothing is observed, so that there is nothing to emit. */
   readonly manifest: Manifest | undefined;
+  /** The live object that `manifest` is a copy of, if that is under another key. */
+  readonly original?: Manifest;
 }
 
 /** What a finding does to its resource. What it leaves unset stays as it is. */
@@ -118,12 +120,16 @@ export class Resource {
     return this.#edited.manifest ?? this.#authored ?? this.observed ?? Manifest.of({});
   }
 
-  /** `manifest` with the marks. */
+  /** `manifest` with the marks. A copy of a live object leaves other people's fields to them. */
   get emitted(): Manifest {
-    if (!this.marks) return this.manifest;
+    const original = this.request && (this.request.original ?? this.observed);
+    const manifest = original?.isOfSameType(this.manifest)
+      ? withoutForeignFields(this.manifest, original)
+      : this.manifest;
+    if (!this.marks) return manifest;
     return Object.entries(this.marks).reduce(
       (all, [name, value]) => all.with(['metadata', name === GUARDED_LABEL ? 'labels' : 'annotations', name], value),
-      this.manifest,
+      manifest,
     );
   }
 

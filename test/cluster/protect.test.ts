@@ -3,7 +3,7 @@ import { CREATED_AT } from '../../src/model/annotations.ts';
 import { until } from '../tools/processes.ts';
 import { CLUSTER_SCOPED } from './support/app.ts';
 import { aurora } from './support/authors.ts';
-import { converges, isBlocked } from './support/outcomes.ts';
+import { converges, isBlocked, staysBlocked } from './support/outcomes.ts';
 import { converge, patchAndTransform, V1BETA2 } from './support/steps.ts';
 import { BOTH_FORMS, scenario } from './support/scenario.ts';
 
@@ -25,6 +25,35 @@ scenario('a database that is removed from a template stays, until its deletion i
   await until('only the log group is left', () => app.provider.resources.length === 1);
   await converges(app);
   expect(app.aws.all()).toEqual([app.aws.only('cloudwatchlogs/Group')]);
+});
+
+scenario("a hold that a restore interrupts leaves others' fields as they were", BOTH_FORMS, async (app) => {
+  const [table, logs] = [app.managed('dynamodb/Table', {}), app.managed('cloudwatchlogs/Group', {})];
+  await app.compose(patchAndTransform({ table, logs }), converge());
+  await app.create();
+  await converges(app);
+  const byHand = {
+    managementPolicies: ['Observe', 'Create', 'Update', 'Delete'],
+    forProvider: { tableClass: 'STANDARD' },
+  };
+  const { spec, apiVersion } = await app.kube.patch(app.resource('table')!, { spec: byHand });
+
+  await app.compose(patchAndTransform({ logs }), converge());
+  await isBlocked(app, 'DeletionHeld');
+  // To Crossplane, a restored object is one that it has never applied.
+  const restored = {
+    manager: 'restore',
+    operation: 'Update',
+    apiVersion,
+    fieldsType: 'FieldsV1',
+    fieldsV1: { 'f:spec': {} },
+  };
+  await app.kube.patch(app.resource('table')!, { metadata: { managedFields: [restored] } });
+  await staysBlocked(app, 'DeletionHeld');
+
+  await app.compose(patchAndTransform({ table, logs }), converge());
+  await converges(app);
+  expect([app.resource('table')!.spec, app.deleted]).toEqual([spec, []]);
 });
 
 scenario('a bucket that states its name moves to a new key, with no line in the input', BOTH_FORMS, async (app) => {

@@ -11,12 +11,19 @@ const MOST_CALLS = 5;
 
 export const KEY = 'crossplane.io/composition-resource-name';
 const COMPOSER = 'apiextensions.crossplane.io/composed/5f0c2a1e';
+const BEFORE_FIRST_APPLY = 'before-first-apply';
 
 const idOf = (object, name) => `${typeOf(object)}/${name}`;
 
 /** A generated name depends only on the XR and the key, so a key that comes back can meet its terminating object. */
 const generatedName = ({ uid }, key) =>
   `shop-${createHash('sha256').update(`${uid}${key}`).digest('hex').slice(0, 12)}`;
+
+/** Crossplane clears the owners of an object that it has never applied. A pass later, only what it applied has one. */
+function upgradeManagers(stored) {
+  if (stored.isManagedBy(COMPOSER)) stored.disown(BEFORE_FIRST_APPLY);
+  else stored.handTo(BEFORE_FIRST_APPLY);
+}
 
 export class Crossplane {
   /** Every object in the API server, terminating ones too, by kind and name. */
@@ -89,6 +96,8 @@ export class Crossplane {
     const deleted = Object.keys(observed).filter((key) => !Object.hasOwn(out.resources, key) && mayWrite());
     for (const key of deleted) this.delete(this.stored(key));
 
+    for (const stored of this.referenced) upgradeManagers(stored);
+
     const nameOf = (key) =>
       observed[key]?.metadata.name ?? out.resources[key].metadata?.name ?? generatedName(request.xr.metadata, key);
     const applies = Object.entries(out.resources).map(([key, resource]) => ({ key, resource, name: nameOf(key) }));
@@ -136,13 +145,17 @@ export class Crossplane {
     for (const [id, candidate] of this.objects) if (candidate === stored) this.objects.delete(id);
   }
 
-  /** A restore from backup keeps specs and annotations, drops every status, and gives every object a new UID. */
-  restore() {
+  /**
+   * A restore from backup keeps specs and annotations, drops every status, and gives every object a new UID. Only some
+   * tools restore who owns each field.
+   */
+  restore(keepsOwners = this.#shuffled([true, false])[0]) {
     this.xr = { ...this.xr, status: {} };
     this.#uid = `${++this.#created}`.padStart(8, '0') + this.#uid.slice(8);
     for (const stored of this.objects.values()) {
-      if (!stored.isBeingDeleted)
-        Object.assign(stored, { uid: `uid-${++this.#created}`, status: undefined, memory: {} });
+      if (stored.isBeingDeleted) continue;
+      Object.assign(stored, { uid: `uid-${++this.#created}`, status: undefined, memory: {} });
+      if (!keepsOwners) stored.handTo('kubectl-create');
     }
   }
 

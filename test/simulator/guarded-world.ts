@@ -31,9 +31,9 @@ export class GuardedWorld extends World {
       // What is only observed is its author's to drop, or to point elsewhere.
       if (!allows(before, 'Create') || (after && !allows(after, 'Create'))) continue;
       if (after) {
-        const kept = { ...after, metadata: { ...before.metadata, ...after.metadata } };
+        const stored = this.crossplane.stored(key);
         // A successor stands for nothing until the provider has looked at it.
-        if (identityOf(kept) !== identity && this.crossplane.stored(key)?.hasFinalizer)
+        if (stored?.hasFinalizer && identityOf(stored.object) !== identity)
           yield `${key} is abandoned for an empty one`;
       } else if (!isAllowedToGo(before)) {
         yield `${key} goes, and nobody allowed it`;

@@ -83,6 +83,23 @@ export class StoredObject {
     if (value !== undefined) for (const [id, leaf] of leavesOf(value, path, prefix)) this.#own(manager, id, leaf.path);
   }
 
+  /** Gives every field to this manager alone. */
+  handTo(manager) {
+    for (const owner of this.#owners.values()) owner.managers = new Set([manager]);
+    this.#applied = this.#managedFields = undefined;
+  }
+
+  /** Ends the manager's ownership, and leaves its fields as they are. */
+  disown(manager) {
+    if (!this.isManagedBy(manager)) return;
+    for (const { managers } of this.#owners.values()) managers.delete(manager);
+    this.#applied = this.#managedFields = undefined;
+  }
+
+  isManagedBy(manager) {
+    return this.object.metadata.managedFields.some((entry) => entry.manager === manager);
+  }
+
   annotate(manager, name, value) {
     this.update(manager, ['metadata', 'annotations', name], value);
   }
