@@ -30,7 +30,7 @@ async function start(app: App, ...steps: JsonObject[]): Promise<void> {
 const holdsData = (app: App, status: string) =>
   until(`HoldsAwsData is ${status}`, () => conditionOf(app.front, 'HoldsAwsData')?.status === status);
 
-/** Deletes with no permission. */
+/** Deletes an app that has never had the condition. */
 async function goesAtOnce(app: App): Promise<void> {
   await app.kube.delete(app.identity);
   await until('nothing is left of the app', () => !app.front && app.provider.resources.length === 0);
@@ -260,7 +260,7 @@ for (const [title, letGo] of Object.entries<(app: App) => Promise<unknown>>({
     await letGo(app);
     await holdsData(app, 'False');
 
-    await goesAtOnce(app);
+    await app.deleteOnceLetGo();
     expect(app.aws.all()).toEqual([]);
   });
 }
@@ -348,12 +348,20 @@ scenario('what Git lets go is deleted with no refusal: data, and a nested XR', B
   const logs = app.managed('cloudwatchlogs/Group', {}, unprotected);
   await start(app, patchAndTransform({ store, logs, files: bucket(app), own: group(app) }), converge());
 
+  const reasons: (string | undefined)[] = [];
+  const stop = await app.kube.watch(store, { fieldSelector: `metadata.name=${store.metadata.name}` }, (_, xr) =>
+    reasons.push(conditionOf(xr, 'HoldsAwsData')?.reason),
+  );
+
   const removed = ['store', 'files'].map((key) => ({ key, destroy: true }));
   await app.compose(patchAndTransform({ own: group(app) }), converge({ removed }));
   await until('only one group is left', () => app.provider.resources.length === 1);
   await untilGone(app, store);
   await converges(app);
+  stop();
   expect(app.aws.all()).toEqual([app.aws.only('ec2/SecurityGroup')]);
+  // Crossplane may write the nested XR's old condition again from its cache, and only that excuses a refusal.
+  app.mayBeRefused = /DeletionAllowed.*(HoldsData|Opening)/.test(reasons.join());
 });
 
 scenario('a Usage does not stop a deletion that is allowed', ['namespaced'], async (app) => {

@@ -140,9 +140,13 @@ export class App<P extends Watched = Provider> {
     for (const resource of resources) await this.kube.patch(resource, { metadata: { annotations } });
   }
 
-  /** Allows the app's deletion, and then tries it until the guard lets it through. */
-  async remove(propagationPolicy = 'Background'): Promise<void> {
+  async remove(propagationPolicy?: string): Promise<void> {
     await this.allowDeletion([this.identity]);
+    await this.deleteOnceLetGo(propagationPolicy);
+  }
+
+  /** To wait for the condition is not enough, since Crossplane may write an older one again from its cache. */
+  async deleteOnceLetGo(propagationPolicy = 'Background'): Promise<void> {
     const isRefused = () => this.kube.refusalToDelete(this.identity, { propagationPolicy });
     await until('the guard lets the app go', async () => !(await isRefused()));
     await until('nothing is left of the app', () => !this.front && this.provider.resources.length === 0);
