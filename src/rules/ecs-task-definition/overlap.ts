@@ -57,7 +57,10 @@ export function overlapGenerations(context: Context, plain: Resource, mostKept: 
   const isHandsOff = plain.isHandsOff || tracksLatest(plain.manifest) || deployed?.isPaused === true;
   const wanted = plain.manifest.withAnnotation(GENERATION_OF, plain.key);
   const moveTo = <Next extends Resource>(next: Next): Next => {
-    const manifest = revisionArn(next.observed) ? deployedLast(wanted, next, generations) : wanted;
+    // A restore from backup drops the ARN, and the generation must keep its place meanwhile.
+    const manifest = revisionArn(next.observed)
+      ? deployedLast(wanted, next, generations)
+      : wanted.withAnnotation(DEPLOY_ORDER, next.observed?.annotation(DEPLOY_ORDER));
     context.composition.rekey(plain, next, manifest);
     return next;
   };

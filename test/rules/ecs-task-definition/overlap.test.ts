@@ -43,6 +43,13 @@ test('a rollback reuses the kept generation, which is then the one to fall back 
   expect(kept(world)).toEqual([2, 4]);
 });
 
+test('a generation keeps its place in the order while a restore hides its revision', () => {
+  const world = deployed([1, 2]);
+  const key = keyOf(world, 2);
+  world.restore();
+  expect(world.reconcile().resources[key].metadata.annotations[`${P}deploy-order`]).toBe('2');
+});
+
 test('nothing is retired while the Service is still on it', () => {
   const world = deployed([1], { keep: 0 });
   world.edit({ image: 'shop:2' });
