@@ -165,7 +165,7 @@ const composite = (): Policy => ({
     annotate: ANNOTATE,
     isClaim: `${IS_NAMESPACED} && oldObject.?spec.?resourceRef.hasValue() && !oldObject.?spec.?crossplane.hasValue()`,
     // The condition outlasts a permission that is taken back. A claim's permission may be on its XR, which has its own say.
-    hasPermission: `(${IS_APPROVED}) || ${IS_OPENED} || (variables.isClaim && !(${IS_FORCED}))`,
+    hasPermission: `(${IS_APPROVED}) || ${IS_OPENED} || (variables.isClaim && ${annotation(ALLOW_DELETE)} == '')`,
     held: `oldObject.?status.?conditions.orValue([]).filter(one, one.type == '${HOLDS_DATA_CONDITION}' &&
       (one.status != 'False' || (one.?reason.orValue('') == '${DELETION_ALLOWED}' && !variables.hasPermission)))`,
     // A claim's XR is outside the namespace. It would refuse to follow, and leave the claim terminating.
@@ -186,7 +186,7 @@ const composite = (): Policy => ({
       variables.force
     : ${IS_FORCED}
     ? 'An earlier permission has opened the resources of this ' + request.kind.kind + '. To keep their data, try again ' +
-      'once ${HOLDS_DATA_CONDITION} is True. To DELETE THAT DATA, run: ' + ${APPROVE}
+      'once the step has run and ${HOLDS_DATA_CONDITION} is True. To DELETE THAT DATA, run: ' + ${APPROVE}
     : ${IS_APPROVED}
     ? variables.loss + ' That is allowed, so try again in a few seconds. If this lasts, the step no longer runs.' + variables.force
     : variables.loss + ' To DELETE THAT DATA, run this, and try again once ${HOLDS_DATA_CONDITION} is False: ' + ${APPROVE}`,

@@ -77,7 +77,7 @@ export function refusesDeletionOf(observed: Manifest, as: 'composed' | 'standalo
   const isAllowed = (permission === 'true' && !isVoid(observed)) || isOpened(observed);
   if (!isXr) return !isAllowed && deletesInAws(observed) && mayBeInAws(observed);
   if (observed.condition(HOLDS_DATA_CONDITION)?.status !== 'False') return permission !== 'force';
-  return !isAllowed && (permission === 'force' || !isClaim(observed));
+  return !isAllowed && !(isClaim(observed) && permission === undefined);
 }
 
 function isClaim(object: Manifest): boolean {

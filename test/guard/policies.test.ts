@@ -174,7 +174,7 @@ describe('deleting an XR or a claim', () => {
 
   test.each([{ crossplane: {} }, { resourceRef: {} }])('is not forced while its resources are open: %j', (spec) => {
     const refusal = refusalToDelete(onceAllowed(holding('False', annotated('allow-delete', 'force'), spec)));
-    expect(refusal).toContain('try again once HoldsAwsData is True');
+    expect(refusal).toContain('once the step has run and HoldsAwsData is True');
     expect(refusal).toContain(command('true'));
   });
 
