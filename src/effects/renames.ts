@@ -154,6 +154,8 @@ export function unnamedShifts(vanished: readonly ObservedResource[], stuck: read
     : Array.from(renamesAmong(vanished, stuck), ([holder, { to }]) => ({ claimant: to, holder }));
 }
 
-function observedByName({ resources }: Composition): ReadonlyMap<string | undefined, readonly ObservedResource[]> {
+export function observedByName({
+  resources,
+}: Composition): ReadonlyMap<string | undefined, readonly ObservedResource[]> {
   return groupBy(resources.filter(isObserved), ({ observed }) => observed.name);
 }

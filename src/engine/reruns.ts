@@ -1,14 +1,15 @@
 // A pipeline may run the function twice, with other steps in between. The runs talk through the pipeline's context.
 import * as z from 'zod';
+import { observedByName } from '../effects/renames.ts';
 import { isOpened } from '../guard/refusals.ts';
 import { asObserved, keep } from '../lifecycle/requests.ts';
 import { decide } from '../lifecycle/resolve.ts';
 import { COMPOSED_LATER, MOVING_TO, PREFIX } from '../model/annotations.ts';
 import type { Composition } from '../model/composition.ts';
 import { SEVERITIES, type Finding } from '../model/finding.ts';
+import { withForeignFields, withoutForeignFields } from '../model/foreign-fields.ts';
 import { isEqual, merge, omit, type JsonObject } from '../model/json.ts';
 import type { Log } from '../model/log.ts';
-import { withoutForeignFields } from '../model/managed-fields.ts';
 import { isObserved, type ObservedResource, type Resource } from '../model/resource.ts';
 import type { Source } from '../model/source.ts';
 import type { ENGINE } from './codes.ts';
@@ -20,6 +21,8 @@ const HELD = `${PREFIX}held`;
 const KEPT = `${PREFIX}kept`;
 /** In the context: those of them that were kept only because a later step is expected to compose them. */
 const LEFT = `${PREFIX}left-to-later`;
+/** In the context: the keys that earlier runs emitted as copies of live objects. */
+const COPIED = `${PREFIX}copied`;
 /** In the context: the keys whose resources earlier runs let go on purpose. A later run takes that as an approval. */
 const DROPPED = `${PREFIX}dropped`;
 /** In the context: the keys that earlier runs left out with the guard open. That is no approval: `protect` may be off. */
@@ -62,6 +65,8 @@ export class Reruns {
     this.#kept = keysUnder(KEPT);
     this.#composedSince = this.#kept.flatMap((key) => composition.get(key) ?? []).filter(isComposedAnew);
     const settled = new Set(this.#composedSince.map(({ key }) => key));
+    const copied = keysUnder(COPIED).filter((key) => !settled.has(key));
+    for (const resource of copied.flatMap((key) => composition.get(key) ?? [])) completeCopy(resource, composition);
     const left = new Set(keysUnder(LEFT));
     // What was left to a step that has not composed it, or what this run may be able to move, is for this run to judge.
     const reopened = this.#kept
@@ -110,6 +115,7 @@ export class Reruns {
       .slice(0, MOST_REPEATED)
       .map(({ rule, code, severity, key, message }) => ({ rule, code, severity, key, message: shortened(message) }));
     const kept = composition.resources.filter(({ authored, fate }) => !authored && fate === 'kept');
+    const copied = composition.resources.filter(({ fate, keptCopyOf }) => fate === 'kept' || keptCopyOf);
     const letGo = composition.resources.filter(({ isEmitted, observed }) => !isEmitted && isOpened(observed));
     const dropped = composition.resources.filter(
       ({ observed, fate, removal }) => observed && (fate === 'dropped' || (removal && fate === 'undesired')),
@@ -118,10 +124,23 @@ export class Reruns {
       ...(this.#leftToLater.length > 0 && { [LEFT]: this.#leftToLater.map(({ key }) => key) }),
       ...(dropped.length > 0 && { [DROPPED]: dropped.map(({ key }) => key) }),
       ...(letGo.length > 0 && { [LET_GO]: letGo.map(({ key }) => key) }),
+      ...(copied.length > 0 && { [COPIED]: copied.map(({ key }) => key) }),
       ...(held.length > 0 && { [HELD]: held }),
       ...(kept.length > 0 && { [KEPT]: [...new Set([...this.#kept, ...kept.map(({ key }) => key)])] }),
     };
   }
+}
+
+/** The rules would take a copy that lacks other people's fields for a spec that has dropped them. */
+function completeCopy(resource: Resource, composition: Composition): void {
+  const { authored } = resource;
+  // The copy is found by its name, because a moving object is observed under its other key.
+  const original = (composition.indexed(observedByName).get(authored?.name) ?? [])
+    .map(({ observed }) => observed)
+    .find((live) => live.isOfSameType(authored) && live.namespace === authored?.namespace);
+  if (!authored || !original) return;
+  resource.compose(withForeignFields(authored, original), undefined);
+  resource.keptCopyOf = original;
 }
 
 /** A step that only patches the kept copy, as with tags, leaves every field of it there. One that composes does not. */

@@ -60,7 +60,7 @@ export class RuleRun<Declared extends Findings = Findings, Shape extends z.ZodRa
 
   select(...kinds: readonly Kind[]): Iterable<Resource> {
     const all = kinds.length > 0 ? this.composition.authored(...kinds) : this.composition.resources;
-    return this.each(all.filter((one) => one.isApplied && one.authored?.aws && this.optionsOf(one).enabled));
+    return this.each(all.filter((one) => one.isEditable && one.authored?.aws && this.optionsOf(one).enabled));
   }
 
   *each<R extends Resource>(resources: Iterable<R>): Iterable<R> {

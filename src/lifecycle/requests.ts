@@ -1,6 +1,6 @@
 // What a rule or a blueprint can ask for a key. The resolver decides what the response then says.
 import { fieldFacts } from '../aws/facts/index.ts';
-import { ALLOW_CHANGE, ALLOW_DELETE, ALLOW_RECREATE, EXTERNAL_NAME, PAUSED } from '../model/annotations.ts';
+import { EXTERNAL_NAME, PAUSED } from '../model/annotations.ts';
 import { keysIn } from '../model/json.ts';
 import { composerShareOf } from '../model/managed-fields.ts';
 import { FOR_PROVIDER, type Manifest } from '../model/manifest.ts';
@@ -8,7 +8,7 @@ import { deletable, isOrphaned, orphaned, POLICIES } from '../model/policies.ts'
 import { isObserved, type Edit, type ObservedResource, type Resource } from '../model/resource.ts';
 
 /** Others write these while the resource is held, and applying a stale copy would undo that or make it the step's. */
-const LEFT_TO_OTHERS = [EXTERNAL_NAME, PAUSED, ALLOW_DELETE, ALLOW_CHANGE, ALLOW_RECREATE];
+const LEFT_TO_OTHERS = [EXTERNAL_NAME, PAUSED];
 
 /** The observed object to emit again. It is paused as the author now asks, and never more deletable. */
 export function asObserved({ observed, authored }: Pick<ObservedResource, 'observed' | 'authored'>): Manifest {

@@ -4,7 +4,6 @@ import {
   asObject,
   asText,
   getIn,
-  isEqual,
   isObject,
   keysIn,
   mapFields,
@@ -71,27 +70,11 @@ export function composerShareOf(observed: Manifest, path: readonly string[]): 's
   return observed.isWrittenBy((manager) => !isComposer(manager), path) ? 'shared' : 'sole';
 }
 
-/** The parts of a spec whose fields can each have another owner. */
-const SECTIONS = new Set(['spec', 'spec.forProvider', 'spec.initProvider', 'spec.crossplane']);
-
-/**
- * A copy of a live object, less each unchanged field of its spec that neither its Composition nor its provider owns. To
- * apply such a field could undo a person's edit. If nobody owns it, as after a restore, it would go when the hold ends.
- */
-export function withoutForeignFields(copy: Manifest, observed: Manifest): Manifest {
-  if (composerShareOf(observed, ['spec']) === undefined) return copy;
-  const applied = appliedFields(observed);
-  // Crossplane clears the owners of an object that it has never applied.
-  const isOwned = (path: readonly string[]): boolean =>
-    applied !== undefined && (getIn(applied, path) !== undefined || isWrittenByProvider(observed, path));
-  const trimmed = (value: Json, path: readonly string[]): Json | undefined => {
-    if (!isObject(value) || !SECTIONS.has(path.join('.')))
-      return isOwned(path) || !isEqual(value, observed.get(...path)) ? value : undefined;
-    const rest = mapFields(value, (child, name) => trimmed(child, [...path, name]));
-    return keysIn(rest).length > 0 || isOwned(path) ? rest : undefined;
-  };
-  const spec = copy.get('spec');
-  return spec === undefined ? copy : copy.with(['spec'], trimmed(spec, ['spec']));
+/** The API version that the Composition last applied, to which its share of `managedFields` refers. */
+export function composerVersionOf(observed: Manifest): string | undefined {
+  const entries = asList(observed.get('metadata', 'managedFields'));
+  const ours = entries.find((entry) => isComposer(asText(getIn(entry, ['manager'])) ?? ''));
+  return asText(getIn(ours, ['apiVersion']));
 }
 
 function writtenBy(observed: Manifest, isOurs: Writers, how: 'at all' | 'alone'): JsonObject | undefined {

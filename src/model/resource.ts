@@ -1,7 +1,8 @@
-import { ALLOW_DELETE, DELETE_VOID, GUARDED_LABEL } from './annotations.ts';
+import { ALLOW_DELETE, DELETE_VOID, GUARDED_LABEL, MOVING_TO } from './annotations.ts';
 import type { Field, Finding } from './finding.ts';
+import { withoutForeignFields } from './foreign-fields.ts';
 import { getIn, type Json } from './json.ts';
-import { removableFields, withoutForeignFields } from './managed-fields.ts';
+import { removableFields } from './managed-fields.ts';
 import { Manifest } from './manifest.ts';
 import { allows, isPaused, POLICIES } from './policies.ts';
 
@@ -83,6 +84,8 @@ export class Resource {
   removal: 'destroy' | 'orphan' | undefined;
   /** The keys that the input's `moved` leads to from this one, in order. */
   movedTo: readonly string[] = [];
+  /** The live object that `authored` is a copy of, if an earlier run of the function has kept it. */
+  keptCopyOf: Manifest | undefined;
   /** The step's bookkeeping, which needs no finding. A mark that is undefined is left out. */
   marks: Readonly<Record<string, string | undefined>> | undefined;
 
@@ -120,17 +123,20 @@ export class Resource {
     return this.#edited.manifest ?? this.#authored ?? this.observed ?? Manifest.of({});
   }
 
-  /** `manifest` with the marks. A copy of a live object leaves other people's fields to them. */
-  get emitted(): Manifest {
-    const original = this.request && (this.request.original ?? this.observed);
-    const manifest = original?.isOfSameType(this.manifest)
-      ? withoutForeignFields(this.manifest, original)
-      : this.manifest;
-    if (!this.marks) return manifest;
+  /** `manifest` with the marks. */
+  get marked(): Manifest {
+    if (!this.marks) return this.manifest;
     return Object.entries(this.marks).reduce(
       (all, [name, value]) => all.with(['metadata', name === GUARDED_LABEL ? 'labels' : 'annotations', name], value),
-      manifest,
+      this.manifest,
     );
+  }
+
+  /** What the response has. A copy of a live object leaves other people's fields to them. */
+  get emitted(): Manifest {
+    const { marked, request } = this;
+    const original = request?.original ?? this.keptCopyOf ?? (request && this.observed);
+    return original?.isOfSameType(marked) ? withoutForeignFields(marked, original) : marked;
   }
 
   get request(): Request | undefined {
@@ -140,6 +146,11 @@ export class Resource {
   /** Whether the resource is composed, and nothing has asked to keep or to retire it. */
   get isApplied(): boolean {
     return this.#authored !== undefined && !this.request;
+  }
+
+  /** Whether a rule may edit it. An object that an earlier run is moving has to stay the same under both of its keys. */
+  get isEditable(): boolean {
+    return this.isApplied && !(this.keptCopyOf && this.#authored?.annotation(MOVING_TO));
   }
 
   /** Whether nothing composes the key, and nothing has asked for it. */

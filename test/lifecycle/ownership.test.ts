@@ -1,17 +1,31 @@
 // A hold applies a copy of the live object. Under server-side apply, that must not make others' fields the Composition's.
 import { describe, expect, test } from 'vitest';
+import { task } from '../rules/ecs-task-definition/fixtures.ts';
 import { Crossplane } from '../simulator/crossplane.ts';
 import { refusalToCreate } from '../support/admission.ts';
+import { pass } from '../support/pass.ts';
 import { managed, P } from '../support/resources.ts';
 
 const region = 'eu-west-1';
 const table = (spec) => managed('dynamodb/v1beta2', 'Table', { region }, spec);
+const wrapper = (manifest) => ({
+  apiVersion: 'kubernetes.crossplane.io/v1alpha2',
+  kind: 'Object',
+  spec: { forProvider: { manifest } },
+});
+const COMPOSER = 'apiextensions.crossplane.io/composed/abc';
 
 /** An XR that has converged on these resources. */
 class Stack {
   crossplane = new Crossplane();
 
-  constructor(desired) {
+  constructor(desired, runs = 1) {
+    const once = this.crossplane.call.bind(this.crossplane);
+    this.crossplane.call = (request) => {
+      if (runs === 1) return once(request);
+      const first = pass(request);
+      return pass({ ...request, desired: first.resources, context: first.response.context });
+    };
     this.run(desired);
     for (const key in desired) {
       this.crossplane.stored(key).annotate('provider', 'crossplane.io/external-name', key);
@@ -23,10 +37,11 @@ class Stack {
 
   report() {
     for (const stored of this.crossplane.referenced) {
-      const { metadata, spec } = stored.object;
+      const { kind, metadata, spec } = stored.object;
       stored.hasFinalizer = true;
       const id = metadata.annotations['crossplane.io/external-name'];
-      stored.report({ ready: true, atProvider: { id, ...spec.forProvider } });
+      const arn = kind === 'TaskDefinition' ? `arn:aws:ecs:${region}:111122223333:task-definition/shop:1` : undefined;
+      stored.report({ ready: true, atProvider: { id, arn, ...spec.forProvider } });
     }
   }
 
@@ -75,6 +90,15 @@ describe.each([
     expect([holdAndRelease(stack, desired).state, stored.object.spec]).toEqual(['Converged', spec]);
   });
 
+  test("leaves a person's field inside a block that the Composition also writes", () => {
+    const desired = { db: wrapper(table()) };
+    const stack = new Stack(desired);
+    const stored = stack.crossplane.stored('db');
+    stored.update('kubectl', ['spec', 'forProvider', 'manifest', 'spec', 'deletionPolicy'], 'Orphan');
+    const { spec } = stored.object;
+    expect([holdAndRelease(stack, desired).state, stored.object.spec]).toEqual(['Converged', spec]);
+  });
+
   test('does not end in a hold of a retention that nobody lowered', () => {
     const desired = { jobs: managed('sqs/v1beta1', 'Queue', { region, name: 'jobs' }) };
     const stack = new Stack(desired);
@@ -83,17 +107,69 @@ describe.each([
   });
 });
 
-test('a move after a restore emits the same under both keys, and loses no field', () => {
-  const stack = new Stack({ db: table() });
-  const stored = stack.crossplane.stored('db');
-  stored.update('provider', ['spec', 'forProvider', 'deletionProtectionEnabled'], true);
+describe('what managedFields lists', () => {
+  function heldSpec(spec, ...managedFields) {
+    const status = { conditions: [{ type: 'HoldsAwsData', status: 'True' }] };
+    const db = { apiVersion: 'example.org/v1', kind: 'XStore', metadata: { name: 'db', managedFields }, spec, status };
+    return pass({ observed: { db } }).resources.db.spec;
+  }
+  const owning = (spec, manager = COMPOSER) => ({ manager, fieldsV1: { 'f:spec': spec } });
+
+  test('an object that the Composition applied empty does not own what others put into it', () => {
+    const references = owning({ 'f:crossplane': { 'f:resourceRefs': {} } }, 'apiextensions.crossplane.io/composite');
+    expect(heldSpec({ crossplane: { resourceRefs: [] } }, owning({}), references)).toEqual({});
+  });
+
+  test('an atomic object stays whole', () => {
+    const spec = { selector: { team: 'shop' } };
+    expect([owning({}), owning({ 'f:selector': {} })].map((entry) => heldSpec(spec, entry))).toEqual([spec, spec]);
+  });
+
+  test('says nothing about another API version, where a field may have another name', () => {
+    const entry = { ...owning({ 'f:policy': {} }), apiVersion: 'example.org/v1alpha1' };
+    expect(heldSpec({ policies: ['Observe'] }, entry)).toEqual({ policies: ['Observe'] });
+  });
+});
+
+test.each([
+  ['a table', 1, table()],
+  ['a table', 2, table()],
+  ['a TaskDefinition', 2, task()],
+])('after a restore, %s moves whole through %i runs of the function', (_, runs, resource) => {
+  const stack = new Stack({ old: resource }, runs);
+  const stored = stack.crossplane.stored('old');
+  stored.update('provider', ['spec', 'forProvider', 'tags'], { team: 'shop' });
+  const { spec } = stored.object;
   stack.crossplane.restore(false);
   stack.report();
-  stack.crossplane.input = { moved: [{ from: 'db', to: 'orders' }] };
-  const { resources } = stack.run({ orders: table() });
-  expect(resources.orders).toEqual(resources.db);
-  expect(stack.run({ orders: table() }, 30).state).toBe('Converged');
-  expect(stack.crossplane.observed.orders.spec.forProvider).toEqual({ region, deletionProtectionEnabled: true });
+  stack.crossplane.input = { moved: [{ from: 'old', to: 'orders' }] };
+
+  const { resources } = stack.run({ orders: resource });
+  expect(resources.orders).toEqual(resources.old);
+  expect(stack.run({ orders: resource }, 30).state).toBe('Converged');
+  expect([stack.crossplane.stored('orders'), stored.object.spec]).toEqual([stored, spec]);
+});
+
+describe('a second run of the function sees what the first has left out of a copy', () => {
+  test('such as an Orphan', () => {
+    const { crossplane } = new Stack({ db: table() }, 2);
+    crossplane.stored('db').update('kubectl', ['spec', 'deletionPolicy'], 'Orphan');
+    const { response, resources } = crossplane.call({ observed: crossplane.observed });
+    expect(response.conditions.map(({ type }) => type)).toEqual(['Converged']);
+    expect(resources.db.spec).toEqual(table().spec);
+  });
+
+  test('such as an approval, which it would otherwise take for void', () => {
+    const stack = new Stack({ db: { apiVersion: 'example.org/v1', kind: 'XStore', spec: { size: 1 } } }, 2);
+    const stored = stack.crossplane.stored('db');
+    const report = (status, reason) => (stored.status = { conditions: [{ type: 'HoldsAwsData', status, reason }] });
+    report('True', 'HoldsData');
+    expect(stack.run({}, 2).codes).toEqual(['DeletionHeld']);
+    stored.annotate('kubectl', `${P}allow-delete`, 'true');
+    stack.run({});
+    report('False', 'DeletionAllowed');
+    expect(stack.run({}).deleted).toEqual(['db']);
+  });
 });
 
 describe('a mark that a restore leaves without an owner', () => {

@@ -21,7 +21,7 @@ export function formatDiff({ composite, resources }: Composition, { findings, st
   const sections = [
     ...(xrChanges.length > 0 || byKey.has('') ? section(xrTitle, xrChanges, '') : []),
     ...resources.flatMap((resource) => {
-      const { key, authored, emitted: manifest, isEmitted } = resource;
+      const { key, authored, marked: manifest, isEmitted } = resource;
       const changes = authored && isEmitted ? changesOf(authored.toJSON(), manifest.toJSON()) : [];
       const fate = fateOf(resource) ?? (changes.length > 0 ? 'changed' : 'unchanged');
       const isPresent = authored !== undefined || resource.observed !== undefined;

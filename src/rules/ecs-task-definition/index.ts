@@ -30,14 +30,14 @@ export const ecsTaskDefinition = defineRule({
 
 /** Takes one TaskDefinition a step towards its author's content. */
 function advance(context: Context, resource: Resource): Task {
-  const { key, manifest: authored, origin, isApplied } = resource;
+  const { key, manifest: authored, origin, isEditable } = resource;
   const generations = generationsOf(key, context.composition).map(({ observed }) => observed);
   const { enabled, keep } = context.optionsOf(resource, ...(origin ? generations : []));
   const task = { key, resource, authored, generations, isEnabled: enabled };
 
   // The name is left out too, so that references to the TaskDefinition stay as written.
   if (!enabled) return task;
-  if (!isApplied) return { ...task, ...currentOf(resource) };
+  if (!isEditable) return { ...task, ...currentOf(resource) };
   if (!origin) return { ...task, ...(replaceUnderKey(context, resource) ?? currentOf(resource)) };
 
   const current = overlapGenerations(context, resource, keep);

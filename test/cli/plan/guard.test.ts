@@ -47,6 +47,15 @@ test.each([{ removed: [{ key: 'db', destroy: true }] }, { rules: { protect: { en
   },
 );
 
+test('preview --diff does not show a held resource losing the fields that it leaves to others', async () => {
+  const restored = merge(unlabelled, {
+    metadata: { managedFields: [{ manager: 'restore', fieldsV1: { 'f:spec': {} } }] },
+  });
+  const moved = merge(database(), { spec: { forProvider: { region: 'us-east-1' } } });
+  const { stdout } = await runCommand(['preview', ...argumentsFor({ db: moved }, restored), '--diff']);
+  expect(stdout).toContain('+ spec.forProvider.region: "eu-west-1"');
+});
+
 test('preview prints the condition and the label', async () => {
   const [xr, db] = loadAll((await runCommand(['preview', ...argumentsFor({ db: database() }, unlabelled)])).stdout);
   expect(xr.status.conditions.at(-1)).toMatchObject({ type: 'HoldsAwsData', status: 'True' });
