@@ -1,14 +1,11 @@
 // What a rule or a blueprint can ask for a key. The resolver decides what the response then says.
 import { fieldFacts } from '../aws/facts/index.ts';
-import { EXTERNAL_NAME, PAUSED } from '../model/annotations.ts';
+import { PAUSED } from '../model/annotations.ts';
 import { keysIn } from '../model/json.ts';
 import { composerShareOf } from '../model/managed-fields.ts';
 import { FOR_PROVIDER, type Manifest } from '../model/manifest.ts';
 import { deletable, isOrphaned, orphaned, POLICIES } from '../model/policies.ts';
 import { isObserved, type Edit, type ObservedResource, type Resource } from '../model/resource.ts';
-
-/** Others write these while the resource is held, and applying a stale copy would undo that or make it the step's. */
-const LEFT_TO_OTHERS = [EXTERNAL_NAME, PAUSED];
 
 /** The observed object to emit again. It is paused as the author now asks, and never more deletable. */
 export function asObserved({ observed, authored }: Pick<ObservedResource, 'observed' | 'authored'>): Manifest {
@@ -16,12 +13,10 @@ export function asObserved({ observed, authored }: Pick<ObservedResource, 'obser
   const unresolvable = keysIn(observed.get(...FOR_PROVIDER)).filter(
     (field) => observed.forProvider(field) === '' && fieldFacts(observed, field)?.refersTo,
   );
-  const copy = LEFT_TO_OTHERS.filter(
-    (name) => composerShareOf(observed, ['metadata', 'annotations', name]) === 'none',
-  ).reduce(
-    (rest, name) => rest.withAnnotation(name, undefined),
-    observed.asDesired().withoutParameter(...unresolvable),
-  );
+  const whole = observed.asDesired().withoutParameter(...unresolvable);
+  // Applying a stale copy of a person's pause would undo its end.
+  const isPausedByOthers = composerShareOf(observed, ['metadata', 'annotations', PAUSED]) === 'none';
+  const copy = isPausedByOthers ? whole.withAnnotation(PAUSED, undefined) : whole;
   if (!authored || !observed.isOfSameType(authored)) return copy;
   // An empty list of policies is a pause too.
   const isEitherIdle = copy.policies.length === 0 || authored.policies.length === 0;

@@ -1,36 +1,40 @@
 // A hold applies a copy of the live object, which must leave out what neither the Composition nor the provider owns.
 // Applying such a field could undo a person's edit. If nobody owns it, as after a restore, it would go when the hold ends.
-import { ALLOW_CHANGE, ALLOW_DELETE, ALLOW_RECREATE } from './annotations.ts';
+import { ALLOW_CHANGE, ALLOW_DELETE, ALLOW_RECREATE, EXTERNAL_NAME } from './annotations.ts';
 import { asList, asObject, getIn, isEqual, isObject, keysIn, mapFields, merge, type Json } from './json.ts';
 import { composerShareOf, composerVersionOf, isWrittenByProvider } from './managed-fields.ts';
 import type { Manifest } from './manifest.ts';
 
 type FieldPath = readonly string[];
 
-const APPROVALS = [ALLOW_DELETE, ALLOW_CHANGE, ALLOW_RECREATE].map((name) => ['metadata', 'annotations', name]);
+/** The provider and people write these during a hold, so they are foreign unless the Composition owns them. */
+const ANNOTATIONS = [EXTERNAL_NAME, ALLOW_DELETE, ALLOW_CHANGE, ALLOW_RECREATE];
 
 /** The fields of these are owned one by one, even if `managedFields` lists none of them. */
 const SECTIONS = new Set(['spec', 'spec.forProvider', 'spec.initProvider', 'spec.crossplane']);
 
 /** Leaves out each foreign field that the copy has not changed. */
 export function withoutForeignFields(copy: Manifest, live: Manifest): Manifest {
-  if (!namesOwners(live)) return copy;
+  const rest = foreignAnnotationsOf(live)
+    .filter((name) => copy.annotation(name) === live.annotation(name))
+    .reduce((all, name) => all.withAnnotation(name, undefined), copy);
   const isWanted = (value: Json | undefined, path: FieldPath): boolean =>
     isOwned(live, path) || !isEqual(value, live.get(...path));
-  return APPROVALS.filter((path) => !isWanted(copy.get(...path), path)).reduce(
-    (rest, path) => rest.with(path, undefined),
-    copy.with(['spec'], sifted(live, copy.get('spec'), ['spec'], isWanted)),
-  );
+  return namesOwners(live) ? rest.with(['spec'], sifted(live, copy.get('spec'), ['spec'], isWanted)) : rest;
 }
 
 /** Puts back what `withoutForeignFields` has left out. */
 export function withForeignFields(copy: Manifest, live: Manifest): Manifest {
-  if (!namesOwners(live)) return copy;
-  const foreign = asObject(sifted(live, live.get('spec'), ['spec'], (_, path) => !isOwned(live, path)));
-  return APPROVALS.filter((path) => !isOwned(live, path)).reduce(
-    (all, path) => all.with(path, copy.get(...path) ?? live.get(...path)),
-    foreign ? copy.with(['spec'], merge(foreign, asObject(copy.get('spec')) ?? {})) : copy,
+  const annotated = foreignAnnotationsOf(live).reduce(
+    (all, name) => all.withAnnotation(name, copy.annotation(name) ?? live.annotation(name)),
+    copy,
   );
+  const foreign = namesOwners(live) && sifted(live, live.get('spec'), ['spec'], (_, path) => !isOwned(live, path));
+  return isObject(foreign) ? annotated.with(['spec'], merge(foreign, asObject(copy.get('spec')) ?? {})) : annotated;
+}
+
+function foreignAnnotationsOf(live: Manifest): string[] {
+  return ANNOTATIONS.filter((name) => composerShareOf(live, ['metadata', 'annotations', name]) === 'none');
 }
 
 /** A field may have had another name in the API version that the Composition applied. */

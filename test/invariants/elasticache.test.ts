@@ -53,7 +53,7 @@ class CacheWorld extends World {
 
   *harms(out) {
     const observed = out.request.observed.cache;
-    const emitted = out.resources.cache?.spec.forProvider;
+    const emitted = out.resources.cache?.spec?.forProvider;
     if (!emitted || this.mode !== 'Enforce') return;
     const status = observed?.status?.atProvider;
     if (this.#isWeaker(out)) {

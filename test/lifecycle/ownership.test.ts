@@ -150,6 +150,17 @@ test.each([
   expect([stack.crossplane.stored('orders'), stored.object.spec]).toEqual([stored, spec]);
 });
 
+test('after a restore, a replacement does not take over the ID that the provider saved', () => {
+  const rule = (fromPort) => managed('ec2/v1beta1', 'SecurityGroupRule', { region, type: 'ingress', fromPort });
+  const stack = new Stack({ ssh: rule(22) });
+  stack.crossplane.input = { rules: { immutable: { replace: true } } };
+  stack.crossplane.restore(false);
+  stack.report();
+  stack.run({ ssh: rule(22) }, 2);
+  expect(stack.run({ ssh: rule(2222) }).codes).toEqual(['Replacing']);
+  expect(stack.run({ ssh: rule(2222) }).deleted).toEqual(['ssh']);
+});
+
 describe('a second run of the function sees what the first has left out of a copy', () => {
   test('such as an Orphan', () => {
     const { crossplane } = new Stack({ db: table() }, 2);

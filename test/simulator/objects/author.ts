@@ -97,7 +97,9 @@ export class Author {
       this.approveRemoval(live.metadata.annotations[KEY], live.kind in NESTED || choice % 2 === 0);
   }
 
-  add(wish) {
+  /** An item in the middle of the list shifts those after it, which nothing approves. */
+  add(wish, _, isApproved) {
+    if (isApproved && !wish.isComposed) this.reorder(wish);
     wish.isComposed = true;
   }
 
@@ -163,7 +165,7 @@ export class Author {
 
   /** One of the edits that lose nothing, and so need no approval. */
   editHarmlessly(wish, choice, _, live) {
-    const edits = [this.changeTeam, this.add, this.stateExternalName];
+    const edits = [this.changeTeam, () => this.add(wish, choice, true), this.stateExternalName];
     if (wish.retention !== undefined) edits.push(() => (wish.retention = ITEMS[wish.item].retentions[0]));
     if (ITEMS[wish.item].isDisposable) edits.push(this.rename, this.remove, this.changeKind);
     else if (wish.kind === 'Subnet') edits.push(this.remove);
