@@ -41,6 +41,8 @@ export class Crossplane {
   stopsAfter = Infinity;
   /** How many reconciles have applied two keys to one object. Until that ends, the next one may turn out otherwise. */
   races = 0;
+  /** Whether a restore has dropped the owners of the fields. */
+  hasLostOwners = false;
 
   #wire = new Wire();
   #copy;
@@ -150,6 +152,7 @@ export class Crossplane {
    * tools restore who owns each field.
    */
   restore(keepsOwners = this.#shuffled([true, false])[0]) {
+    this.hasLostOwners ||= !keepsOwners;
     this.xr = { ...this.xr, status: {} };
     this.#uid = `${++this.#created}`.padStart(8, '0') + this.#uid.slice(8);
     for (const stored of this.objects.values()) {

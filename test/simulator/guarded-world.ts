@@ -45,6 +45,8 @@ export class GuardedWorld extends World {
 
   *unapplied({ request }) {
     for (const identity of this.identities) if (!this.aws.resources.has(identity)) yield `AWS lacks ${identity}`;
+    // An Orphan that has no owner may be a person's.
+    if (this.crossplane.hasLostOwners) return;
     for (const [key, object] of Object.entries(request.observed)) {
       if (holdsData(object) && !deletesInAws(object)) yield `${key} stays orphaned`;
     }

@@ -165,7 +165,8 @@ export class ObjectWorld extends World {
     const object = this.aws.objects.get(addressOf(live));
     if (object?.item !== itemOf(wanted)) yield `${key} stands for ${object ? nameOf(object) : 'nothing'}`;
     else if (isRepointed(wanted, live)) yield `${key} is in another place`;
-    else if (!this.crossplane.stored(key).deletesInAws) yield `${key} stays orphaned`;
+    // An Orphan that has no owner may be a person's.
+    else if (!this.crossplane.stored(key).deletesInAws && !this.crossplane.hasLostOwners) yield `${key} stays orphaned`;
     else if (allows(wanted, 'Update') && !isEqual({ ...object.settings, ...wanted.spec.forProvider }, object.settings))
       yield `AWS lacks the settings of ${key}`;
   }
