@@ -70,11 +70,22 @@ export function composerShareOf(observed: Manifest, path: readonly string[]): 's
   return observed.isWrittenBy((manager) => !isComposer(manager), path) ? 'shared' : 'sole';
 }
 
-/** The API version that the Composition last applied, to which its share of `managedFields` refers. */
-export function composerVersionOf(observed: Manifest): string | undefined {
-  const entries = asList(observed.get('metadata', 'managedFields'));
-  const ours = entries.find((entry) => isComposer(asText(getIn(entry, ['manager'])) ?? ''));
-  return asText(getIn(ours, ['apiVersion']));
+/** One entry of `managedFields`. */
+export interface Share {
+  readonly owner: 'composer' | 'provider' | 'other';
+  /** The version whose names for the fields the set has. */
+  readonly apiVersion: string | undefined;
+  readonly set: JsonObject;
+}
+
+export function sharesIn(observed: Manifest): Share[] {
+  return asList(observed.get('metadata', 'managedFields'))
+    .filter(isObject)
+    .map(({ manager, apiVersion, fieldsV1 }) => {
+      const name = asText(manager) ?? '';
+      const owner = isComposer(name) ? 'composer' : PROVIDER.test(name) ? 'provider' : 'other';
+      return { owner, apiVersion: asText(apiVersion), set: asObject(fieldsV1) ?? {} };
+    });
 }
 
 function writtenBy(observed: Manifest, isOurs: Writers, how: 'at all' | 'alone'): JsonObject | undefined {
