@@ -1,6 +1,7 @@
 // A pipeline may run the function twice, with other steps in between. The runs talk through the pipeline's context.
 import * as z from 'zod';
 import { observedByName } from '../effects/renames.ts';
+import { isNamesake } from '../effects/succession.ts';
 import { isOpened } from '../guard/refusals.ts';
 import { asObserved, keep } from '../lifecycle/requests.ts';
 import { decide } from '../lifecycle/resolve.ts';
@@ -134,11 +135,11 @@ export class Reruns {
 /** The rules would take a copy that lacks other people's fields for a spec that has dropped them. */
 function completeCopy(resource: Resource, composition: Composition): void {
   const { authored } = resource;
+  if (!authored) return;
   // The copy is found by its name, because a moving object is observed under its other key.
-  const original = (composition.indexed(observedByName).get(authored?.name) ?? [])
-    .map(({ observed }) => observed)
-    .find((live) => live.isOfSameType(authored) && live.namespace === authored?.namespace);
-  if (!authored || !original) return;
+  const named = composition.indexed(observedByName).get(authored.name) ?? [];
+  const original = named.find(({ observed }) => isNamesake(observed, authored))?.observed;
+  if (!original) return;
   resource.compose(withForeignFields(authored, original), undefined);
   resource.keptCopyOf = original;
 }

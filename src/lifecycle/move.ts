@@ -26,7 +26,7 @@ import type { Log } from '../model/log.ts';
 import type { Manifest } from '../model/manifest.ts';
 import { isOrphaned, orphaned, POLICIES } from '../model/policies.ts';
 import { isObserved, type Edit, type ObservedResource, type Resource } from '../model/resource.ts';
-import { statedInside } from '../model/wrappers.ts';
+import { isWrapper } from '../model/wrappers.ts';
 import { gapOf } from './gap.ts';
 import { hashOf } from './replace.ts';
 import { asObserved, holdBack, keep, retire, retireAsOrphan } from './requests.ts';
@@ -220,7 +220,7 @@ function asOrphanOf({ composite }: Composition, manifest: Manifest): Manifest {
 }
 
 function isWorthSparing(manifest: Manifest): boolean {
-  return statedInside(manifest)
+  return isWrapper(manifest)
     ? mayContainData(manifest)
     : holdsData(manifest) || factsOf(manifest)?.isReferredTo === true;
 }
@@ -260,7 +260,7 @@ export function mayLandOnPredecessor({
   namesakes,
 }: Application): boolean {
   const isLeavingOrphan = observed?.isBeingDeleted === true && isOrphaned(observed);
-  if (!manifest.aws) return isLeavingOrphan && statedInside(manifest) !== undefined && observed.isOfSameType(manifest);
+  if (!manifest.aws) return isLeavingOrphan && isWrapper(manifest) && observed.isOfSameType(manifest);
   // With an external name, the terminating namesake would delete the object that the new spec names.
   const mustSpare = (old: Removal): boolean =>
     isOrphaned(old.resource.observed) || manifest.annotation(EXTERNAL_NAME) !== undefined;

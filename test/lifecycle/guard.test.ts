@@ -4,7 +4,7 @@ import { describe, expect, test } from 'vitest';
 import { merge } from '../../src/model/json.ts';
 import { refusalToCreate, refusalToDelete, refusedCreate } from '../support/admission.ts';
 import { mapValues, pass } from '../support/pass.ts';
-import { managed, observe, P } from '../support/resources.ts';
+import { managed, observe, P, wrapper } from '../support/resources.ts';
 
 const [GUARDED, OPENED, ALLOW_DELETE] = ['guarded', 'opened', 'allow-delete'].map((name) => P + name);
 const PENDING = 'crossplane.io/external-create-pending';
@@ -199,10 +199,6 @@ describe("an XR's permission", () => {
   });
 });
 
-const wrapper = (manifest) => ({
-  ...{ apiVersion: 'kubernetes.crossplane.io/v1alpha2', kind: 'Object' },
-  spec: { forProvider: { manifest } },
-});
 const wrappedIn = (object) => observe(object.spec.forProvider.manifest, { atProvider: { id: 'orders' } });
 const liveWrapper = (object) => ({ ...live(object, 'db'), status: { atProvider: { manifest: wrappedIn(object) } } });
 

@@ -4,15 +4,10 @@ import { task } from '../rules/ecs-task-definition/fixtures.ts';
 import { Crossplane } from '../simulator/crossplane.ts';
 import { refusalToCreate } from '../support/admission.ts';
 import { pass } from '../support/pass.ts';
-import { managed, P } from '../support/resources.ts';
+import { managed, P, wrapper } from '../support/resources.ts';
 
 const region = 'eu-west-1';
 const table = (spec) => managed('dynamodb/v1beta2', 'Table', { region }, spec);
-const wrapper = (manifest) => ({
-  apiVersion: 'kubernetes.crossplane.io/v1alpha2',
-  kind: 'Object',
-  spec: { forProvider: { manifest } },
-});
 const COMPOSER = 'apiextensions.crossplane.io/composed/abc';
 
 /** An XR that has converged on these resources. */

@@ -47,3 +47,10 @@ export function observe(resource, options = {}) {
 }
 
 const defined = (object) => Object.fromEntries(Object.entries(object).filter(([, value]) => value !== undefined));
+
+/** A provider-kubernetes Object. */
+export const wrapper = (manifest) => ({
+  apiVersion: 'kubernetes.crossplane.io/v1alpha2',
+  kind: 'Object',
+  spec: { forProvider: { manifest } },
+});

@@ -6,7 +6,7 @@ import { appliedFields, asIfComposed } from '../../model/managed-fields.ts';
 import { FOR_PROVIDER, Manifest } from '../../model/manifest.ts';
 import { isOrphaned } from '../../model/policies.ts';
 import { listOf } from '../../model/prose.ts';
-import { statedInside } from '../../model/wrappers.ts';
+import { isWrapper, statedInside } from '../../model/wrappers.ts';
 import { idOf, titleOf, type Cluster } from '../cluster.ts';
 import { UsageError } from '../errors.ts';
 import type { Plan } from '../plan/changes.ts';
@@ -109,7 +109,7 @@ export class Targets {
   }
 
   #noteIfUnseen(removed: Manifest): void {
-    if (DEFINING.includes(removed.type) || statedInside(removed)) return;
+    if (DEFINING.includes(removed.type) || isWrapper(removed)) return;
     if (this.#isPlannable(removed) && this.composites.liveOf(removed).length === 0)
       this.note(`${titleOf(removed)} is removed, but the dump does not have it.`);
     else if (!removed.aws && removed.get(...FOR_PROVIDER))
@@ -121,7 +121,7 @@ export class Targets {
     const object = wanted ?? was;
     if (!object) return [];
     if (object.aws) return this.#standalone(edit, object);
-    if (statedInside(object)) return this.#inside(edit);
+    if (isWrapper(object)) return this.#inside(edit);
 
     const live = this.composites.statedAs(object);
     if (live.length > 1)
